@@ -6,8 +6,8 @@ from scipy.special import logit
 
 from cxrdraft import Options
 from cxrdraft.findings.zones import centres
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.view_check import Pose
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.view_check import Pose
 
 RIGHT_BASE, LEFT_APEX = (0.25, 0.7), (0.7, 0.2)
 SURE = 0.95

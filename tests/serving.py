@@ -15,7 +15,7 @@ from fastapi import FastAPI
 from prometheus_client.parser import text_string_to_metric_families
 
 from cxrdraft.service.app import create_app
-from cxrdraft.service.listener import bind
+from cxrdraft.service.http.listener import bind
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.server import Server
 from cxrdraft.service.settings import Settings

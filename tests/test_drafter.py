@@ -9,7 +9,7 @@ from PIL import Image
 
 import cxrdraft
 from cxrdraft import CxrdraftError, Drafter, Options, Query, Report
-from cxrdraft.inference.encoding import Encoding
+from cxrdraft.inference.encoder.encoding import Encoding
 
 
 def png(pixels):

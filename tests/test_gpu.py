@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from cxrdraft import CxrdraftError, Drafter, cli
 from cxrdraft.cli import bench
-from cxrdraft.inference.devices import choose_device
+from cxrdraft.inference.runtime.devices import choose_device
 from cxrdraft.lab.gpu_check import serving, training
 from cxrdraft.retrieval.torch_scanner import TorchScanner
 

@@ -13,13 +13,13 @@ from cxrdraft.drafting.revision import revise
 from cxrdraft.drafting.wording import Wording
 from cxrdraft.findings.evidence import Evidence, weigh
 from cxrdraft.imaging import unpacked, warm_up
-from cxrdraft.inference.devices import choose_device
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam, examine
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.encoder.image_encoder import ImageEncoder, open_encoder
+from cxrdraft.inference.exam.study import Exam, examine
+from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.image_encoder import ImageEncoder, open_encoder
 from cxrdraft.inference.preprocess import Square
-from cxrdraft.inference.view_check import ViewCheck
+from cxrdraft.inference.runtime.devices import choose_device
 from cxrdraft.reports.report import Finding, Options, Query, Report, Retrieval, Revision, Versions
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.default_bank import default_bank

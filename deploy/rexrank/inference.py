@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from cxrdraft import CxrdraftError, Drafter
-from cxrdraft.lab.evaluation.rexrank import predict
+from cxrdraft.evaluation.rexrank import predict
 
 
 def main(

@@ -8,9 +8,9 @@ from importlib import metadata
 
 import pytest
 
+from cxrdraft.corpora import load_corpus, openi
+from cxrdraft.corpora.corpus import Box, CodedLocation
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.corpora import load_corpus, openi
-from cxrdraft.lab.corpora.corpus import Box, CodedLocation
 
 FILM = "study1/view1_frontal"
 OBSERVATIONS = "No Finding,Cardiomegaly,Lung Opacity,Consolidation,Pneumonia,Edema,Pleural Other"

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cxrdraft.corpora import load_corpus, splits
+from cxrdraft.corpora.corpus import Corpus, Film, Study
+from cxrdraft.corpora.from_text import label_from_reports
+from cxrdraft.corpora.table import read_table
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.corpora import load_corpus, splits
-from cxrdraft.lab.corpora.corpus import Corpus, Film, Study
-from cxrdraft.lab.corpora.from_text import label_from_reports
-from cxrdraft.lab.corpora.table import read_table
 
 CLEAN = """\
 study,patient,image,view,split,report,cardiomegaly,pleural_effusion,age

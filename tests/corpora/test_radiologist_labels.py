@@ -1,7 +1,7 @@
 import pytest
 
 from cxrdraft import CxrdraftError
-from cxrdraft.lab.corpora import load_corpus
+from cxrdraft.corpora import load_corpus
 
 NIH = {
     "Data_Entry_2017.csv": "Image Index,Finding Labels,Patient ID,Patient Age,Patient Gender\n"

@@ -8,7 +8,7 @@ import pytest
 
 from cxrdraft import Options, Query, RefusalError
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.lab.evaluation.audit import breaches
+from cxrdraft.evaluation.audit import breaches
 from cxrdraft.language import label_report, read_sentence, split_sections
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.text import findings_lines, impression_lines

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from cxrdraft.lab.evaluation.audit import audit
+from cxrdraft.evaluation.audit import audit
 from cxrdraft.reports.report import Caution, Finding, Question, Report, Sections, Sentence, Source
 
 STATES = {

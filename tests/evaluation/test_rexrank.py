@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from cxrdraft import Drafter
-from cxrdraft.lab.corpora.corpus import Film, Study
-from cxrdraft.lab.evaluation.drafts import Draft
-from cxrdraft.lab.evaluation.rexrank import write_rexrank
+from cxrdraft.corpora.corpus import Film, Study
+from cxrdraft.evaluation.drafts import Draft
+from cxrdraft.evaluation.rexrank import write_rexrank
 
 SCRIPT = Path(__file__).parents[2] / "deploy" / "rexrank" / "inference.py"
 

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
+from cxrdraft.corpora import Study
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.corpora import Study
-from cxrdraft.lab.evaluation.drafts import Draft
-from cxrdraft.lab.evaluation.standard import CheXbert, RadGraph, score_with
+from cxrdraft.evaluation.drafts import Draft
+from cxrdraft.evaluation.standard import CheXbert, RadGraph, score_with
 
 
 def test_rexrank_gets_both_sections_and_no_notices(run, site, tmp_path):

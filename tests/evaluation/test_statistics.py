@@ -8,14 +8,14 @@ import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from cxrdraft.lab.corpora.corpus import Box, CodedLocation, Film, Study
-from cxrdraft.lab.evaluation.bootstrap import Bootstrap
-from cxrdraft.lab.evaluation.pointing import score_pointing
-from cxrdraft.lab.evaluation.probabilities import score_probabilities
-from cxrdraft.lab.evaluation.results import FIXED_NORMAL
-from cxrdraft.lab.evaluation.statement import read_draft
-from cxrdraft.lab.evaluation.text import bleu_2, score_texts
-from cxrdraft.lab.evaluation.truth import Truth
+from cxrdraft.corpora.corpus import Box, CodedLocation, Film, Study
+from cxrdraft.evaluation.bootstrap import Bootstrap
+from cxrdraft.evaluation.pointing import score_pointing
+from cxrdraft.evaluation.probabilities import score_probabilities
+from cxrdraft.evaluation.results import FIXED_NORMAL
+from cxrdraft.evaluation.statement import read_draft
+from cxrdraft.evaluation.text import bleu_2, score_texts
+from cxrdraft.evaluation.truth import Truth
 
 NAMES = ("cardiomegaly", "pleural_effusion", "lung_opacity")
 

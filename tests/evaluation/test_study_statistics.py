@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from cxrdraft.corpora import Study
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.truth import Truth
 from cxrdraft.lab.bench.large_bank import recall
-from cxrdraft.lab.corpora import Study
-from cxrdraft.lab.evaluation.truth import Truth
 from cxrdraft.lab.studies.evidence import harm
 from cxrdraft.lab.studies.generator import copied, spans
 from cxrdraft.lab.studies.harm import by_quartile, gate_effect

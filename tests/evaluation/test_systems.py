@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cxrdraft.corpora import Corpus, Study, load_corpus
+from cxrdraft.corpora.corpus import Box, Film
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.corpora import Corpus, Study, load_corpus
-from cxrdraft.lab.corpora.corpus import Box, Film
-from cxrdraft.lab.evaluation import output
-from cxrdraft.lab.evaluation.drafts import read_drafts
-from cxrdraft.lab.evaluation.films import see
-from cxrdraft.lab.evaluation.neighbours import Neighbours
-from cxrdraft.lab.evaluation.results import evaluate_drafts
-from cxrdraft.lab.evaluation.selection import select
-from cxrdraft.lab.evaluation.systems import evaluate_drafter, own_reports
+from cxrdraft.evaluation import output
+from cxrdraft.evaluation.drafts import read_drafts
+from cxrdraft.evaluation.films import see
+from cxrdraft.evaluation.neighbours import Neighbours
+from cxrdraft.evaluation.results import evaluate_drafts
+from cxrdraft.evaluation.selection import select
+from cxrdraft.evaluation.systems import evaluate_drafter, own_reports
 from cxrdraft.reports.report import Options
 
 

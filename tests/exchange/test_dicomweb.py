@@ -7,9 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from cxrdraft.errors import CxrdraftError, RefusalError
-from cxrdraft.exchange.dicomweb import DicomWeb, Retrieved
-from cxrdraft.exchange.peers import Peer, PeerError
-from cxrdraft.exchange.tokens import ClientCredentials, FixedToken, TokenFile
+from cxrdraft.exchange.transport.dicomweb import DicomWeb, Retrieved
+from cxrdraft.exchange.transport.peers import Peer, PeerError
+from cxrdraft.exchange.transport.tokens import ClientCredentials, FixedToken, TokenFile
 from pacs_servers import DRIP, peer
 from serving import program
 

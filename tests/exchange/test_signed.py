@@ -9,7 +9,7 @@ from hl7apy.consts import VALIDATION_LEVEL
 from hl7apy.parser import parse_message
 
 from cxrdraft.exchange import render
-from cxrdraft.exchange.capture import secondary_capture
+from cxrdraft.exchange.dicom.capture import secondary_capture
 from cxrdraft.exchange.document import Document
 from cxrdraft.imaging import read_identity
 from cxrdraft.reports.version import ReportVersion

@@ -1,9 +1,9 @@
 import pytest
 
 from cxrdraft import RefusalError
-from cxrdraft.inference.exam import examine
+from cxrdraft.inference.exam.study import examine
+from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.view_check import ViewCheck
 
 
 @pytest.fixture(scope="session")

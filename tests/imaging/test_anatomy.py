@@ -10,10 +10,10 @@ from safetensors.numpy import load_file, save_file
 from cxrdraft import CxrdraftError, RefusalError
 from cxrdraft.findings.zones import ANATOMY, topic_weights, zone_at, zones_of
 from cxrdraft.inference import folder
-from cxrdraft.inference.anatomy import USUAL, Anatomy
-from cxrdraft.inference.exam import examine
+from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
+from cxrdraft.inference.exam.study import examine
+from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.outline import Outline
-from cxrdraft.inference.view_check import ViewCheck
 from cxrdraft.lab.anatomy import frames, measure
 from cxrdraft.lab.anatomy.pictures import CHILD, OTHER, listed
 from imaging.forms import dicom, eight, film, form, picture

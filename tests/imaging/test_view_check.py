@@ -12,10 +12,10 @@ import torch
 from PIL import Image, ImageDraw
 
 from cxrdraft import CxrdraftError
+from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.imaging import Pose
 from cxrdraft.inference.networks.view_check import ViewCheckNetwork
 from cxrdraft.inference.preprocess import prepare
-from cxrdraft.lab.corpora.corpus import Corpus, Film, Study
 from cxrdraft.lab.training.view_check import train_own_view_check
 from imaging import forms
 

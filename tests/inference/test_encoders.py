@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from cxrdraft import CxrdraftError
-from cxrdraft.inference.devices import choose_device
-from cxrdraft.inference.image_encoder import OnnxEncoder
-from cxrdraft.inference.networks.torch_encoder import TorchEncoder
+from cxrdraft.inference.encoder.image_encoder import OnnxEncoder
+from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
+from cxrdraft.inference.runtime.devices import choose_device
 
 
 def test_onnx_runtime_agrees_with_torch(drafter, film):

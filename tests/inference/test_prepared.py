@@ -9,8 +9,9 @@ from safetensors.numpy import load_file, save_file
 
 from cxrdraft import CxrdraftError, paths
 from cxrdraft.folders import CHECKSUMS, replacing
-from cxrdraft.inference import folder, graphs, prepared
+from cxrdraft.inference import folder
 from cxrdraft.inference.folder import ModelFolder
+from cxrdraft.inference.runtime import graphs, prepared
 from cxrdraft.retrieval import sentence_vectors
 from cxrdraft.retrieval.default_bank import default_bank
 from cxrdraft.retrieval.migration import RELEASED_SPACES
@@ -43,7 +44,7 @@ def outputs(model, name, pixels):
 def test_every_shipped_graph_is_there_and_agrees_with_torch(model):
     import torch
 
-    from cxrdraft.inference.networks.export import torch_module
+    from cxrdraft.inference.export import torch_module
 
     assert (model.path / CHECKSUMS).is_file(), STALE
     for name, network in graphs.networks(model).items():

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from cxrdraft.clinical.catalogue import FINDINGS
-from cxrdraft.lab.corpora import openi
+from cxrdraft.corpora import openi
 from cxrdraft.language import label_report
 
 

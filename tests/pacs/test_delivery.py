@@ -8,9 +8,9 @@ from contextlib import aclosing
 import pytest
 from pydantic import ValidationError
 
-from cxrdraft.exchange.mllp import send_mllp
-from cxrdraft.exchange.peers import PeerError
-from cxrdraft.service.metrics import Metrics
+from cxrdraft.exchange.transport.mllp import send_mllp
+from cxrdraft.exchange.transport.peers import PeerError
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.pacs.delivery import Courier
 from cxrdraft.service.pacs.worker import work

@@ -11,9 +11,9 @@ from unittest.mock import Mock
 import pytest
 import sqlalchemy as sa
 
-from cxrdraft.service.backlog import Backlog
-from cxrdraft.service.metrics import Metrics
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import PacsSettings
+from cxrdraft.service.pacs.backlog import Backlog
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.store import postgres
@@ -31,7 +31,7 @@ def push(inbox, study):
 
 
 def gauges(inbox, monkeypatch):
-    monkeypatch.setattr("cxrdraft.service.backlog._PATIENCE_SECONDS", 60)
+    monkeypatch.setattr("cxrdraft.service.pacs.backlog._PATIENCE_SECONDS", 60)
     metrics = Metrics()
     asyncio.run(Backlog(inbox, metrics).refresh())
     return [metrics.registry.get_sample_value(f"cxrdraft_store_{n}") for n in ("up", "full")]

@@ -6,7 +6,7 @@ import json
 import pytest
 from pydicom.uid import generate_uid
 
-from cxrdraft.exchange.earlier_studies import precedes
+from cxrdraft.exchange.dicom.earlier_studies import precedes
 from cxrdraft.store.priors import read_prior
 from pacs_samples import filed_report, film, identity, read, related, texts
 from pacs_servers import DRIP, orthanc, peer, sign

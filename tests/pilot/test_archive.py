@@ -12,13 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ImageDraw, ImageFont
 
+from cxrdraft.corpora import load_corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.imaging import read_radiograph
-from cxrdraft.lab.archive import join, sources
-from cxrdraft.lab.archive.films import reduce_study
-from cxrdraft.lab.archive.redaction import redacted_sections
-from cxrdraft.lab.corpora import load_corpus
 from cxrdraft.language import label_report
+from cxrdraft.site.archive import join, sources
+from cxrdraft.site.archive.films import reduce_study
+from cxrdraft.site.archive.redaction import redacted_sections
 from pacs_samples import film
 from pacs_servers import peer
 from pilot_site import NORMAL, row, tags, tiny_film, write_export, write_films

@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from cxrdraft.service import scanners
+from cxrdraft.service.monitoring import scanners
 from pacs_samples import film
 from serving import program, serving
 

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from cxrdraft import Drafter
-from cxrdraft.lab.corpora import load_corpus
+from cxrdraft.corpora import load_corpus
 from pacs_samples import film
 from pacs_servers import orthanc
 from pilot_site import NORMAL, oru, row, tags, write_export

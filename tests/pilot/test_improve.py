@@ -8,14 +8,14 @@ import pytest
 from PIL import Image
 
 from cxrdraft import Drafter, paths
+from cxrdraft.corpora import Study
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.truth import Truth
 from cxrdraft.inference.folder import ADAPTED_FROM, ModelFolder
-from cxrdraft.lab.corpora import Study
-from cxrdraft.lab.evaluation.truth import Truth
-from cxrdraft.lab.pilot.comparison import compare
-from cxrdraft.lab.pilot.denials import denying_no_more
 from cxrdraft.reports.report import Finding
 from cxrdraft.retrieval.migration import open_bank
+from cxrdraft.site.pilot.comparison import compare
+from cxrdraft.site.pilot.denials import denying_no_more
 
 TRUE = {"edema": 40, "pneumothorax": 20}  # the first studies, of 200, that have each
 

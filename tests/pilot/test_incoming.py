@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from cxrdraft import exchange
 from cxrdraft.errors import RefusalError
-from cxrdraft.exchange.incoming import hl7, read_reports
+from cxrdraft.exchange.hl7 import incoming as hl7
+from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.language import label_report, split_sections
 from pacs_samples import identity, report
 from pilot_site import oru, signed_sr, tags

@@ -8,9 +8,9 @@ import pytest
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.imaging import read_identity
-from cxrdraft.lab.pilot.reports import stored_pairs
 from cxrdraft.reports.report import Finding
 from cxrdraft.service.pacs import PacsSettings
+from cxrdraft.site.pilot.reports import stored_pairs
 from cxrdraft.store.database import transaction
 from cxrdraft.store.drafts import Store, make_current
 from cxrdraft.store.pilot import keep_returned, note_outcome, read_outcomes, read_returned

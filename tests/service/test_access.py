@@ -7,7 +7,7 @@ import pytest
 from fastapi import routing
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.service.listener import bind
+from cxrdraft.service.http.listener import bind
 from cxrdraft.service.settings import Settings
 from serving import serving
 

@@ -7,9 +7,9 @@ import signal
 import pydicom
 import pytest
 
-from cxrdraft.service.cache import StudyCache
-from cxrdraft.service.cache_backends import MemoryBackend
-from cxrdraft.service.metrics import Metrics
+from cxrdraft.service.engine.cache import StudyCache
+from cxrdraft.service.engine.cache_backends import MemoryBackend
+from cxrdraft.service.monitoring.metrics import Metrics
 from serving import serving, until
 
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 import yaml
 
-from cxrdraft.service.metrics import Metrics
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.settings import Settings
 from service.servers import behind_nginx

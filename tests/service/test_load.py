@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cxrdraft.reports.report import Options
-from cxrdraft.service.metrics import Metrics
-from cxrdraft.service.stages import Batcher, Stage
+from cxrdraft.service.engine.stages import Batcher, Stage
+from cxrdraft.service.monitoring.metrics import Metrics
 from serving import serving, until
 
 

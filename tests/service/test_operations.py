@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 
-from cxrdraft.service.logs import Formatter
+from cxrdraft.service.monitoring.logs import Formatter
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.settings import Settings

@@ -4,9 +4,9 @@ import pytest
 from starlette.responses import Response
 from starlette.testclient import TestClient
 
-from cxrdraft.service.access import AccessLog
-from cxrdraft.service.metrics import Metrics
-from cxrdraft.service.origins import OwnOrigin
+from cxrdraft.service.http.access import AccessLog
+from cxrdraft.service.http.origins import OwnOrigin
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.settings import Settings
 
 OTHER = "https://other.example.org"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cxrdraft.service.problems import Problem
-from cxrdraft.service.uploads import unpack
+from cxrdraft.service.http.problems import Problem
+from cxrdraft.service.http.uploads import unpack
 from serving import serving, until
 
 DICOM_PART = b"Content-Type: application/dicom\r\n"

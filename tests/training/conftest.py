@@ -34,8 +34,8 @@ def tiny(tmp_path_factory):
     import torch
 
     from cxrdraft.inference import folder
+    from cxrdraft.inference.encoder.projections import patch_projection
     from cxrdraft.inference.networks.image import ImageNetwork
-    from cxrdraft.inference.networks.projections import patch_projection
     from cxrdraft.inference.networks.weights import save_weights
 
     path, shipped = tmp_path_factory.mktemp("tiny"), folder.ModelFolder.open()

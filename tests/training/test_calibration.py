@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from cxrdraft.lab.corpora import Study
+from cxrdraft.corpora import Study
 from cxrdraft.lab.training.calibrate import Limits, Scored, fit_calibration
 
 FINDINGS = ["cardiomegaly", "pleural_effusion", "fracture", "granuloma"]

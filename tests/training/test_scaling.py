@@ -10,11 +10,11 @@ import torch
 import yaml
 
 from cxrdraft import CxrdraftError
+from cxrdraft.corpora import load_corpus
+from cxrdraft.corpora.corpus import Film, Study
 from cxrdraft.inference.folder import IMAGE, PATCH, ModelFolder
 from cxrdraft.inference.networks.backbones import TimmBackbone
 from cxrdraft.inference.networks.weights import read_weights
-from cxrdraft.lab.corpora import load_corpus
-from cxrdraft.lab.corpora.corpus import Film, Study
 from cxrdraft.lab.training import checkpoint
 from cxrdraft.lab.training.adapt import adapt
 from cxrdraft.lab.training.learner import Learner

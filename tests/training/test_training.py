@@ -8,10 +8,10 @@ import yaml
 from typer.testing import CliRunner
 
 from cxrdraft import CxrdraftError, Drafter, cli, paths
+from cxrdraft.corpora import load_corpus
 from cxrdraft.folders import read_settings
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.lab.banks.build import build_bank
-from cxrdraft.lab.corpora import load_corpus
 from cxrdraft.lab.training.align import info_nce
 from cxrdraft.lab.training.recipe import Recipe
 from cxrdraft.lab.training.train import train

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.inference.full_install import FULL_INSTALL
+from cxrdraft.inference.runtime.full_install import FULL_INSTALL
 
 # Each module has a `command`: a function, or a Typer for a group. It imports what is slow to
 # load inside that function, so that `--help` and `label` answer at once.

@@ -29,9 +29,9 @@ def train(
     seed: int = 0,
 ) -> None:
     """Train both on the train splits, on a CPU."""
+    from cxrdraft.corpora import load_corpus
     from cxrdraft.inference import folder
     from cxrdraft.lab.anatomy.train import train_anatomy
-    from cxrdraft.lab.corpora import load_corpus
 
     start = start or folder.SHIPPED_ANATOMY / folder.VIEW_CHECK
     train_anatomy([load_corpus(path) for path in corpus], pictures, start, out, steps, seed)
@@ -47,9 +47,9 @@ def measure(
     model: Model = None,
 ) -> None:
     """Print refusals, warnings, overlap with masks, and what a frame does to the findings."""
+    from cxrdraft.corpora import load_corpus
     from cxrdraft.lab.anatomy import measure as rows
     from cxrdraft.lab.anatomy.pictures import films_by_view, listed
-    from cxrdraft.lab.corpora import load_corpus
     from cxrdraft.pipeline import Drafter
 
     others = listed(pictures, split)

@@ -10,8 +10,8 @@ from cxrdraft.errors import CxrdraftError
 
 if TYPE_CHECKING:
     from cxrdraft.exchange.incoming import IncomingReport
-    from cxrdraft.lab.archive.importing import Imported
-    from cxrdraft.lab.archive.join import Policy
+    from cxrdraft.site.archive.importing import Imported
+    from cxrdraft.site.archive.join import Policy
 
 _PACS_RATE = 2.0
 
@@ -44,8 +44,8 @@ def import_(
     ] = False,
 ) -> None:
     """Join reports to their films, with no name or identifier. Run it again to resume."""
-    from cxrdraft.lab.archive.export import read_export
-    from cxrdraft.lab.archive.join import Policy
+    from cxrdraft.site.archive.export import read_export
+    from cxrdraft.site.archive.join import Policy
 
     policy = Policy(rate, jobs, keep_annotated)
     run_import(read_export(reports, columns or ()), films, out, policy, key)
@@ -63,9 +63,9 @@ def run_import(
     import asyncio
     from dataclasses import replace
 
-    from cxrdraft.lab.archive.importing import import_archive
-    from cxrdraft.lab.archive.pseudonyms import Pseudonyms
     from cxrdraft.service.pacs import PacsSettings
+    from cxrdraft.site.archive.importing import import_archive
+    from cxrdraft.site.archive.pseudonyms import Pseudonyms
 
     async def run() -> "Imported":
         if films:

@@ -41,9 +41,9 @@ def command(
         raise CxrdraftError("--agreement needs labelled films: give --corpus.")
     from pydicom.data import get_testdata_file
 
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.evaluation.selection import select
     from cxrdraft.lab.bench.run import Plan, render, run
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.evaluation.selection import select
     from cxrdraft.pipeline import Drafter
 
     films = films or [Path(str(get_testdata_file(name))) for name in _FILMS]

@@ -27,10 +27,10 @@ def command(
     device: Device = "auto",
 ) -> None:
     """Refit probabilities and thresholds on a site's films. Indexes stay valid."""
-    from cxrdraft.inference.devices import choose_device
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.corpora.from_text import label_from_reports
     from cxrdraft.inference.folder import ModelFolder
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.corpora.from_text import label_from_reports
+    from cxrdraft.inference.runtime.devices import choose_device
     from cxrdraft.lab.training.calibrate import Limits
     from cxrdraft.lab.training.recalibrate import recalibrate
 

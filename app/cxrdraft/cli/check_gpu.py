@@ -21,7 +21,7 @@ def command(
     """Compare the encoder, both indexes and training on a GPU with the CPU; then benchmark."""
     from pydicom.data import get_testdata_file
 
-    from cxrdraft.inference.devices import choose_device
+    from cxrdraft.inference.runtime.devices import choose_device
     from cxrdraft.lab.gpu_check.check import attempted
     from cxrdraft.lab.gpu_check.serving import check_encoder, check_index
     from cxrdraft.lab.gpu_check.training import check_training

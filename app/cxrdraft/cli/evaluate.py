@@ -44,11 +44,11 @@ def command(
     device: Device = "auto",
 ) -> None:
     """Score drafts against a corpus's labels, beside baselines."""
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.evaluation import standard, tables
-    from cxrdraft.lab.evaluation.drafts import read_drafts
-    from cxrdraft.lab.evaluation.results import evaluate_drafts
-    from cxrdraft.lab.evaluation.selection import select
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.evaluation import standard, tables
+    from cxrdraft.evaluation.drafts import read_drafts
+    from cxrdraft.evaluation.results import evaluate_drafts
+    from cxrdraft.evaluation.selection import select
 
     selection = select(load_corpus(corpus), split, limit, follow_ups=priors is not None)
     if out:
@@ -59,7 +59,7 @@ def command(
         given = read_drafts(drafts)
         evaluation = evaluate_drafts(selection, given, scorers)
     else:
-        from cxrdraft.lab.evaluation.systems import evaluate_drafter
+        from cxrdraft.evaluation.systems import evaluate_drafter
         from cxrdraft.pipeline import Drafter
 
         evaluation = evaluate_drafter(
@@ -72,12 +72,12 @@ def command(
         )
         given = dict(evaluation.drafts["drafts"])
     if rexrank:
-        from cxrdraft.lab.evaluation.rexrank import write_rexrank
+        from cxrdraft.evaluation.rexrank import write_rexrank
 
         write_rexrank(rexrank, selection.studies, given)
     results = evaluation.results
     print(results.model_dump_json(indent=2) if as_json else tables.render(results))
     if out:
-        from cxrdraft.lab.evaluation.output import write
+        from cxrdraft.evaluation.output import write
 
         write(evaluation, out)

@@ -35,10 +35,10 @@ def command(
     device: Device = "auto",
 ) -> None:
     """Adapt the current model to a site, and say whether it does better on later patients."""
-    from cxrdraft.lab.archive.join import Policy
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.pilot.comparison import render
-    from cxrdraft.lab.pilot.improve import improve
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.site.archive.join import Policy
+    from cxrdraft.site.pilot.comparison import render
+    from cxrdraft.site.pilot.improve import improve
 
     if signed:
         run_import(_signed_reports(), films, corpus, Policy(), key, to_stderr=True)
@@ -56,8 +56,8 @@ def command(
 
 
 def _signed_reports() -> list["IncomingReport"]:
-    from cxrdraft.lab.pilot.reports import stored_pairs
     from cxrdraft.service.pacs import PacsSettings
+    from cxrdraft.site.pilot.reports import stored_pairs
 
     pairs, _ = stored_pairs(PacsSettings.load().database_url)
     if not (reports := [pair.signed for pair in pairs if pair.signed]):

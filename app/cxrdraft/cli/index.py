@@ -44,8 +44,8 @@ def build(
         )
     if out is None and (source or hide_ids or pool != "original"):
         raise CxrdraftError("Say where the bank goes with --out FOLDER.")
-    from cxrdraft.inference.devices import choose_device
     from cxrdraft.inference.folder import ModelFolder
+    from cxrdraft.inference.runtime.devices import choose_device
     from cxrdraft.lab.banks.build import build_bank
     from cxrdraft.retrieval.default_bank import default_bank
     from cxrdraft.retrieval.openi import DEFAULT_RECIPE

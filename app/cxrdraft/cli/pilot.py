@@ -30,11 +30,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Compare the drafts in CXRDRAFT_DATABASE_URL with the signed reports, on one page."""
-    from cxrdraft.lab.pilot.disagreements import worst_disagreements
-    from cxrdraft.lab.pilot.page import render_page, verdict
-    from cxrdraft.lab.pilot.reports import file_reports, stored_pairs
-    from cxrdraft.lab.pilot.summary import label_pairs, summarise
     from cxrdraft.service.pacs import PacsSettings
+    from cxrdraft.site.pilot.disagreements import worst_disagreements
+    from cxrdraft.site.pilot.page import render_page, verdict
+    from cxrdraft.site.pilot.reports import file_reports, stored_pairs
+    from cxrdraft.site.pilot.summary import label_pairs, summarise
 
     given = (report for path in reports or () for report in file_reports(path, columns or ()))
     pairs, left_out = stored_pairs(PacsSettings.load().database_url, given)

@@ -19,8 +19,8 @@ def command(
     ] = False,
 ) -> None:
     """Serve drafts over HTTP. These options, and many more, are also CXRDRAFT_* variables."""
-    from cxrdraft.service.listener import bind
-    from cxrdraft.service.logs import log_as_json
+    from cxrdraft.service.http.listener import bind
+    from cxrdraft.service.monitoring.logs import log_as_json
     from cxrdraft.service.settings import Settings
 
     settings = Settings.load(

@@ -92,7 +92,7 @@ def generator(
     device: Device = "auto",
 ) -> None:
     """Train flan-t5-small on the model's features, and score it with and without retrieval."""
-    from cxrdraft.lab.evaluation.drafts import Draft, write_drafts
+    from cxrdraft.evaluation.drafts import Draft, write_drafts
     from cxrdraft.lab.studies.generator import study_generator
 
     setting = _setting(corpus, split, limit, train, model, index, device)
@@ -123,8 +123,8 @@ def readers(
     device: Device = "auto",
 ) -> None:
     """Make a blinded packet of drafts for radiologists to rate, or summarise their ratings."""
+    from cxrdraft.evaluation.drafts import read_drafts
     from cxrdraft.folders import read_settings
-    from cxrdraft.lab.evaluation.drafts import read_drafts
     from cxrdraft.lab.studies.packet import KEY, PAGE, Key, write_packet
     from cxrdraft.lab.studies.ratings import Ratings, summarise
 
@@ -148,8 +148,8 @@ def _setting(
     index: Path | None,
     device: str,
 ) -> "Setting":
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.evaluation.selection import select
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.evaluation.selection import select
     from cxrdraft.lab.studies.setting import Setting
     from cxrdraft.pipeline import Drafter
 

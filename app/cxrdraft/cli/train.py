@@ -35,11 +35,11 @@ def command(
     """Train on the train split and calibrate on val. Run it again to resume."""
     if (heads_only or add) and (recipe or not start):
         raise BadParameter("--heads-only and --add go with --from, and without --recipe.")
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.corpora.from_text import label_from_reports
     from cxrdraft.folders import read_settings
-    from cxrdraft.inference.devices import choose_device
     from cxrdraft.inference.folder import ModelFolder
-    from cxrdraft.lab.corpora import load_corpus
-    from cxrdraft.lab.corpora.from_text import label_from_reports
+    from cxrdraft.inference.runtime.devices import choose_device
     from cxrdraft.lab.training.adapt import site_recipe
     from cxrdraft.lab.training.recipe import Recipe
     from cxrdraft.lab.training.train import train

@@ -17,7 +17,7 @@ from cxrdraft.drafting.template import NormalReport, read_template
 from cxrdraft.drafting.wording import Wording, as_worded
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.imaging import Identity
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import (
     Contradiction,
     Dropped,

@@ -1,6 +1,6 @@
 """What stands above Findings: indication, comparison and technique."""
 
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Options
 
 _LONGEST = 2000

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from cxrdraft.exchange.dicom.sr_measurements import measurement_sr
+from cxrdraft.exchange.dicom.sr_narrative import narrative_sr
 from cxrdraft.exchange.document import Document
-from cxrdraft.exchange.fhir import diagnostic_report
-from cxrdraft.exchange.hl7 import Hl7Options, oru_r01
-from cxrdraft.exchange.sr_measurements import measurement_sr
-from cxrdraft.exchange.sr_narrative import narrative_sr
+from cxrdraft.exchange.fhir.diagnostic_report import diagnostic_report
+from cxrdraft.exchange.hl7.oru import Hl7Options, oru_r01
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 

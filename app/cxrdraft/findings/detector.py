@@ -7,7 +7,7 @@ from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.findings.location import locate, place_in
 from cxrdraft.findings.names import identify
 from cxrdraft.findings.place import Place
-from cxrdraft.inference.calibration import state_between
+from cxrdraft.inference.detectors.calibration import state_between
 from cxrdraft.reports.report import Caution, Detected, Detection, Finding, Sensitivity
 from cxrdraft.reports.text import inert
 

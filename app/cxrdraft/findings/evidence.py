@@ -13,8 +13,8 @@ from cxrdraft.findings.model import Film, judge, limited, projection_warnings
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior, with_prior
 from cxrdraft.findings.reader import read_settled, with_decisions
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.reports.report import Caution, Finding, Options, State
 

@@ -7,8 +7,8 @@ import numpy as np
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import ANATOMY, centres, lung_zones, topic_weights
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import View
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import View
 from cxrdraft.reports.report import Box, Finding, Level, Side
 
 # Shares of a finding's map, on the side or level of its strongest patch.

@@ -10,8 +10,8 @@ from cxrdraft.findings.location import locate
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior
 from cxrdraft.findings.zones import ANATOMY
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam, View
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import Exam, View
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.reports.report import Caution, Finding, Sensitivity
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from cxrdraft.findings.zones import Bounds, Weights, centres, lung_zones
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import View
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import View
 from cxrdraft.reports.report import PatchMap, Region
 
 _IN_REGION = 0.25  # of the strongest patch's weight

@@ -9,7 +9,7 @@ import yaml
 from numpy.typing import NDArray
 
 from cxrdraft.clinical.assertions import ParsedSentence
-from cxrdraft.inference.anatomy import USUAL, Anatomy
+from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
 from cxrdraft.reports.report import Value
 
 Bounds = tuple[float, float, float, float]

@@ -11,7 +11,7 @@ from cxrdraft import paths
 from cxrdraft.clinical.catalogue import CATALOGUE, SITE_SETTING
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import CHECKSUMS, damaged_file, digest, read_settings
-from cxrdraft.inference.calibration import Calibration
+from cxrdraft.inference.detectors.calibration import Calibration
 from cxrdraft.reports.report import Value
 
 CONFIG = "config.json"

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import ConfigDict
 
 from cxrdraft.imaging import Pose, read_identity
-from cxrdraft.inference.anatomy import Anatomy
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam, View, merge_identities, sop_uid_of
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.anatomy import Anatomy
+from cxrdraft.inference.exam.study import Exam, View, merge_identities, sop_uid_of
 from cxrdraft.inference.preprocess import Square
 from cxrdraft.reports.report import Box, Caution, Image, Value
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from cxrdraft import paths
 from cxrdraft.folders import write_checksums
-from cxrdraft.inference import graphs, prepared
+from cxrdraft.inference.export import export
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.networks.export import export
+from cxrdraft.inference.runtime import graphs, prepared
 from cxrdraft.retrieval import sentence_vectors as vectors
 
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.inference import prepared
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.full_install import has_torch
+from cxrdraft.inference.runtime import prepared
+from cxrdraft.inference.runtime.full_install import has_torch
 from cxrdraft.language import LEXICON_VERSION, read_sentence
 from cxrdraft.retrieval.arrays import Vectors
 from cxrdraft.retrieval.bank import MANIFEST, Bank, Manifest, read_content, read_manifest

@@ -18,8 +18,8 @@ from cxrdraft.findings.zones import (
     zone_at,
     zones_of,
 )
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import View
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import View
 from cxrdraft.language import split_sentences
 from cxrdraft.reports.report import Source
 from cxrdraft.retrieval.bank import Bank

@@ -13,9 +13,9 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from cxrdraft.folders import replacing
-from cxrdraft.inference import prepared
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.full_install import call_apart
+from cxrdraft.inference.runtime import prepared
+from cxrdraft.inference.runtime.full_install import call_apart
 from cxrdraft.language import split_sentences
 from cxrdraft.retrieval.arrays import Vectors
 from cxrdraft.retrieval.openi import default_reports
@@ -62,5 +62,5 @@ def write_vectors(model: ModelFolder, out: Path) -> None:
 
 def embed(model: ModelFolder, sentences: Sequence[str], device: str) -> Vectors:
     """With torch and the sentence encoder, neither of which enters this process."""
-    encode = "cxrdraft.inference.networks.sentence_encoder:encode_sentences"
+    encode = "cxrdraft.inference.encoder.sentence_encoder:encode_sentences"
     return np.asarray(call_apart(encode, model, sentences, device))

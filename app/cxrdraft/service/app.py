@@ -11,19 +11,28 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from cxrdraft.pipeline import Drafter
-from cxrdraft.service import pacs, page, signed_reports
-from cxrdraft.service.access import AccessLog
-from cxrdraft.service.api import capture, health, readers, reports, routes, saving, versions
-from cxrdraft.service.auth import require_key
-from cxrdraft.service.backlog import Backlog
-from cxrdraft.service.engine import Engine
-from cxrdraft.service.limits import BodyLimits
-from cxrdraft.service.metrics import Metrics
-from cxrdraft.service.origins import OwnOrigin
-from cxrdraft.service.problems import Problem, documented, handle_problems, respond
-from cxrdraft.service.proxy import RootPath
+from cxrdraft.service import pacs, page
+from cxrdraft.service.api import (
+    capture,
+    health,
+    readers,
+    reports,
+    routes,
+    saving,
+    signed_reports,
+    versions,
+)
+from cxrdraft.service.auth.callers import require_key
+from cxrdraft.service.auth.sign_on import SignOn
+from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.http.access import AccessLog
+from cxrdraft.service.http.limits import BodyLimits
+from cxrdraft.service.http.origins import OwnOrigin
+from cxrdraft.service.http.problems import Problem, documented, handle_problems, respond
+from cxrdraft.service.http.proxy import RootPath
+from cxrdraft.service.monitoring.metrics import Metrics
+from cxrdraft.service.pacs.backlog import Backlog
 from cxrdraft.service.settings import Settings
-from cxrdraft.service.sign_on import SignOn
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError
 
 log = logging.getLogger(__name__)

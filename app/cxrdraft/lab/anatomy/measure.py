@@ -10,8 +10,8 @@ from PIL import Image
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_radiograph
-from cxrdraft.inference.anatomy import Anatomy, Segmenter, box_of
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.exam.anatomy import Anatomy, Segmenter, box_of
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.preprocess import prepare
 from cxrdraft.lab.anatomy import frames
 from cxrdraft.lab.anatomy.pictures import Picture, mask_in

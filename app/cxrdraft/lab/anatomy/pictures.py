@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
+from cxrdraft.corpora.corpus import Corpus
+from cxrdraft.corpora.table import read_table
 from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.imaging import read_radiograph
 from cxrdraft.inference.preprocess import Square, prepare
-from cxrdraft.lab.corpora.corpus import Corpus
-from cxrdraft.lab.corpora.table import read_table
 
 SIDE = 112  # before the random crop
 ADULT, CHILD, OTHER = CONTENTS = ("adult chest", "child chest", "other anatomy")

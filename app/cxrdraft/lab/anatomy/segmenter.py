@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from cxrdraft.inference.anatomy import SIZE
+from cxrdraft.inference.exam.anatomy import SIZE
 from cxrdraft.inference.networks.segmenter import SegmenterNetwork
 from cxrdraft.lab.anatomy.fitting import draw, fit
 from cxrdraft.lab.anatomy.pictures import SIDE, Squares

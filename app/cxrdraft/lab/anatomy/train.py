@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors.torch import save
 
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
@@ -13,7 +14,6 @@ from cxrdraft.inference.networks.view_check import ViewCheckNetwork
 from cxrdraft.lab.anatomy.pictures import CONTENTS, listed, sample_films, squares_of, with_masks
 from cxrdraft.lab.anatomy.segmenter import train_segmenter
 from cxrdraft.lab.anatomy.view_check import train_view_check
-from cxrdraft.lab.corpora.corpus import Corpus
 
 log = logging.getLogger(__name__)
 

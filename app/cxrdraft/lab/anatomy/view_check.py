@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from cxrdraft.inference.exam.view_check import KINDS, SIZE
 from cxrdraft.inference.networks.view_check import ViewCheckNetwork
 from cxrdraft.inference.preprocess import prepare
-from cxrdraft.inference.view_check import KINDS, SIZE
 from cxrdraft.lab.anatomy.fitting import draw, fit
 from cxrdraft.lab.anatomy.negatives import make_negative
 from cxrdraft.lab.anatomy.pictures import ADULT, CHILD, OTHER, SIDE, Squares

@@ -33,7 +33,7 @@ def build_bank(
     `on_unknown` is told the unknown words that cost the most sentences. They may be names, so they
     are neither logged nor stored.
     """
-    from cxrdraft.inference.networks.sentence_encoder import encode_sentences
+    from cxrdraft.inference.encoder.sentence_encoder import encode_sentences
 
     recipe = read_recipe(source)
     corpus = load_reports(recipe)

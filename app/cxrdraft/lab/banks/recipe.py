@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from cxrdraft.corpora import load_corpus, openi
+from cxrdraft.corpora.corpus import Corpus, Split
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import read_settings
-from cxrdraft.lab.corpora import load_corpus, openi
-from cxrdraft.lab.corpora.corpus import Corpus, Split
 from cxrdraft.reports.report import Value
 from cxrdraft.retrieval.openi import installed_archive
 

@@ -10,13 +10,13 @@ from PIL import Image
 from tqdm import tqdm
 
 from cxrdraft.errors import RefusalError
+from cxrdraft.evaluation.films import read_films
+from cxrdraft.evaluation.probabilities import score_probabilities
+from cxrdraft.evaluation.selection import Cohort
+from cxrdraft.evaluation.truth import Truth
 from cxrdraft.imaging import read_radiograph
-from cxrdraft.inference.networks.torch_encoder import TorchEncoder
+from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
 from cxrdraft.inference.preprocess import side_for
-from cxrdraft.lab.evaluation.films import read_films
-from cxrdraft.lab.evaluation.probabilities import score_probabilities
-from cxrdraft.lab.evaluation.selection import Cohort
-from cxrdraft.lab.evaluation.truth import Truth
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Report, Value
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from cxrdraft.drafting.gate import supports
 from cxrdraft.findings.zones import affirmed
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.language import read_sentence
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Options

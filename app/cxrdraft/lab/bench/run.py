@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from cxrdraft.errors import CxrdraftError, RefusalError
+from cxrdraft.evaluation.films import read_films
+from cxrdraft.evaluation.selection import Cohort, sample
+from cxrdraft.evaluation.tables import table
 from cxrdraft.imaging import read_identity, read_radiograph
-from cxrdraft.inference.devices import cpu_threads
+from cxrdraft.inference.runtime.devices import cpu_threads
 from cxrdraft.lab.bench import large_bank, large_store, timing
 from cxrdraft.lab.bench.agreement import Agreement, agreement
 from cxrdraft.lab.bench.baseline import Baseline
 from cxrdraft.lab.bench.replica import Replica, launched, post, unseen
-from cxrdraft.lab.evaluation.films import read_films
-from cxrdraft.lab.evaluation.selection import Cohort, sample
-from cxrdraft.lab.evaluation.tables import table
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Value, Versions
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 import faiss
 import numpy as np
 
-from cxrdraft.inference.exam import Exam
-from cxrdraft.inference.networks.torch_encoder import TorchEncoder
+from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.lab.gpu_check.check import Check
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Options

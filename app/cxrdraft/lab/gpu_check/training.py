@@ -9,10 +9,10 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from cxrdraft.corpora.corpus import Box, Corpus, Film, Study
 from cxrdraft.inference.folder import IMAGE, ModelFolder
 from cxrdraft.inference.networks.weights import read_weights
 from cxrdraft.inference.preprocess import Square
-from cxrdraft.lab.corpora.corpus import Box, Corpus, Film, Study
 from cxrdraft.lab.gpu_check.check import Check
 from cxrdraft.lab.training.examples import labelled_films
 from cxrdraft.lab.training.film_cache import FilmCache

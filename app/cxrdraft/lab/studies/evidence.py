@@ -8,15 +8,15 @@ from itertools import islice
 import numpy as np
 
 from cxrdraft.clinical.catalogue import FINDINGS
+from cxrdraft.corpora import Study
 from cxrdraft.drafting.gate import supports
+from cxrdraft.evaluation.bootstrap import Estimate
+from cxrdraft.evaluation.films import Case
+from cxrdraft.evaluation.neighbours import Neighbours
+from cxrdraft.evaluation.statement import read_draft
+from cxrdraft.evaluation.text import TextScores, score_texts
+from cxrdraft.evaluation.truth import Flags, Truth
 from cxrdraft.findings.evidence import Evidence
-from cxrdraft.lab.corpora import Study
-from cxrdraft.lab.evaluation.bootstrap import Estimate
-from cxrdraft.lab.evaluation.films import Case
-from cxrdraft.lab.evaluation.neighbours import Neighbours
-from cxrdraft.lab.evaluation.statement import read_draft
-from cxrdraft.lab.evaluation.text import TextScores, score_texts
-from cxrdraft.lab.evaluation.truth import Flags, Truth
 from cxrdraft.language import read_sentence, split_sentences
 from cxrdraft.reports.report import Value
 

@@ -9,11 +9,11 @@ import torch
 from nltk import ngrams
 
 from cxrdraft.clinical.catalogue import FINDINGS, describe
+from cxrdraft.evaluation.bootstrap import Estimate
+from cxrdraft.evaluation.films import Case
+from cxrdraft.evaluation.statement import body
+from cxrdraft.evaluation.truth import Truth
 from cxrdraft.findings.zones import ANATOMY, weights_of
-from cxrdraft.lab.evaluation.bootstrap import Estimate
-from cxrdraft.lab.evaluation.films import Case
-from cxrdraft.lab.evaluation.statement import body
-from cxrdraft.lab.evaluation.truth import Truth
 from cxrdraft.lab.studies.evidence import Harm, claims, harm, mismatched, relevant
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.lab.studies.writer import Lesson, Writer

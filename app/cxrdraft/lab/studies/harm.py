@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from cxrdraft.clinical.catalogue import describe
-from cxrdraft.lab.evaluation.bootstrap import Estimate, estimate
-from cxrdraft.lab.evaluation.truth import Flags, Truth
+from cxrdraft.evaluation.bootstrap import Estimate, estimate
+from cxrdraft.evaluation.truth import Flags, Truth
 from cxrdraft.lab.studies.evidence import Harm, claims, harm, mismatched, relevant
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.reports.report import Value

@@ -11,10 +11,10 @@ from random import SystemRandom
 from typing import Literal
 
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.drafts import Draft
+from cxrdraft.evaluation.films import read_films
+from cxrdraft.evaluation.statement import body
 from cxrdraft.imaging import read_radiograph
-from cxrdraft.lab.evaluation.drafts import Draft
-from cxrdraft.lab.evaluation.films import read_films
-from cxrdraft.lab.evaluation.statement import body
 from cxrdraft.lab.studies.setting import Setting
 from cxrdraft.language import split_sentences
 from cxrdraft.reports.report import Value

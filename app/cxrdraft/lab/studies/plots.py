@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from cxrdraft.lab.evaluation.bootstrap import Estimate
-from cxrdraft.lab.evaluation.plots import dots
+from cxrdraft.evaluation.bootstrap import Estimate
+from cxrdraft.evaluation.plots import dots
 from cxrdraft.lab.studies.generator import Generated
 from cxrdraft.lab.studies.harm import Harms
 from cxrdraft.lab.studies.pools import Pools

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy.stats import spearmanr
 
+from cxrdraft.evaluation.bootstrap import Estimate, Floats, divide
+from cxrdraft.evaluation.statement import family
+from cxrdraft.evaluation.text import TextScores, score_texts
+from cxrdraft.evaluation.truth import Flags, Truth
 from cxrdraft.findings.zones import affirmed
-from cxrdraft.lab.evaluation.bootstrap import Estimate, Floats, divide
-from cxrdraft.lab.evaluation.statement import family
-from cxrdraft.lab.evaluation.text import TextScores, score_texts
-from cxrdraft.lab.evaluation.truth import Flags, Truth
 from cxrdraft.lab.studies.retrievers import score_all, train_sentences
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.language import read_sentence

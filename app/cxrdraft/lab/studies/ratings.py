@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from sklearn.metrics import cohen_kappa_score
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.evaluation.bootstrap import Bootstrap, Estimate
+from cxrdraft.evaluation.bootstrap import Bootstrap, Estimate
 from cxrdraft.lab.studies.packet import Key
 from cxrdraft.reports.report import Value
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from cxrdraft.inference.networks.projections import Projection
-from cxrdraft.inference.networks.sentence_encoder import base_embeddings, encode_sentences
-from cxrdraft.lab.evaluation.films import Case
+from cxrdraft.evaluation.films import Case
+from cxrdraft.inference.encoder.projections import Projection
+from cxrdraft.inference.encoder.sentence_encoder import base_embeddings, encode_sentences
 from cxrdraft.lab.studies.setting import Setting
 from cxrdraft.lab.training.align import info_nce
 from cxrdraft.language import ParsedSentence, read_sentence, split_sentences

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from cxrdraft.corpora import Study
+from cxrdraft.corpora.from_text import label_from_reports
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.films import Case, see_all
+from cxrdraft.evaluation.neighbours import Neighbours, neighbours_of
+from cxrdraft.evaluation.selection import Cohort, sample
+from cxrdraft.evaluation.systems import own_reports
+from cxrdraft.evaluation.truth import Truth
 from cxrdraft.findings.evidence import Evidence
-from cxrdraft.lab.corpora import Study
-from cxrdraft.lab.corpora.from_text import label_from_reports
-from cxrdraft.lab.evaluation.films import Case, see_all
-from cxrdraft.lab.evaluation.neighbours import Neighbours, neighbours_of
-from cxrdraft.lab.evaluation.selection import Cohort, sample
-from cxrdraft.lab.evaluation.systems import own_reports
-from cxrdraft.lab.evaluation.truth import Truth
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Options, Report, Value, Versions
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import singledispatch
 
-from cxrdraft.lab.evaluation.tables import table
-from cxrdraft.lab.evaluation.text import TextScores
+from cxrdraft.evaluation.tables import table
+from cxrdraft.evaluation.text import TextScores
 from cxrdraft.lab.studies.evidence import Harm
 from cxrdraft.lab.studies.generator import Generated
 from cxrdraft.lab.studies.harm import Harms

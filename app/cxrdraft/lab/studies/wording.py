@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from cxrdraft.drafting.sentences import sentence_of
+from cxrdraft.evaluation.bootstrap import Estimate, estimate
+from cxrdraft.evaluation.films import Case
+from cxrdraft.evaluation.systems import own_reports
 from cxrdraft.findings.evidence import Evidence
-from cxrdraft.lab.evaluation.bootstrap import Estimate, estimate
-from cxrdraft.lab.evaluation.films import Case
-from cxrdraft.lab.evaluation.systems import own_reports
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.language import split_sentences
 from cxrdraft.reports.report import Value

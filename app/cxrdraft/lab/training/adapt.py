@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.lab.corpora.corpus import Corpus
 from cxrdraft.lab.training.recipe import COMMON_LABELS, Alignment, Recipe, TrainingStage
 from cxrdraft.lab.training.train import train
 

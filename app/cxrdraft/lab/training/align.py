@@ -16,10 +16,10 @@ from tqdm import trange
 
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.findings.zones import affirmed, topic_weights
+from cxrdraft.inference.encoder.projections import Projection, in_context, patch_projection
+from cxrdraft.inference.encoder.sentence_encoder import base_embeddings
 from cxrdraft.inference.folder import PATCH, SENTENCE, ModelFolder
 from cxrdraft.inference.networks.image import WIDTH, ImageNetwork
-from cxrdraft.inference.networks.projections import Projection, in_context, patch_projection
-from cxrdraft.inference.networks.sentence_encoder import base_embeddings
 from cxrdraft.inference.networks.weights import read_weights
 from cxrdraft.lab.training.examples import LabelledFilm
 from cxrdraft.lab.training.film_cache import FilmCache

@@ -1,17 +1,17 @@
 """Fitting a calibration to labelled films that the network never trained on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from blake3 import blake3
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.corpora.corpus import Study
+from cxrdraft.corpora.marks import film_marks
 from cxrdraft.findings.prior import weight_after
-from cxrdraft.inference.calibration import Calibration, FindingCalibration
-from cxrdraft.lab.corpora.corpus import Study
+from cxrdraft.inference.detectors.calibration import Calibration, FindingCalibration
 from cxrdraft.lab.training import thresholds
 from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags, fit_lines, fit_prior
 from cxrdraft.reports.report import Value
@@ -107,12 +107,6 @@ def fit_calibration(
         ap_from=start.ap_from if start and ap_from is None else ap_from,
         films=" ".join(sorted(film_marks(used))[:_FILMS_REMEMBERED]),
     )
-
-
-def film_marks(studies: Iterable[Study]) -> set[str]:
-    """A short digest of each study's first film, by which it is known under any name."""
-    paths = (study.frontals[0].path for study in studies if study.frontals)
-    return {blake3().update_mmap(path).hexdigest(5) for path in paths if path.is_file()}
 
 
 def _trusted(scored: Scored, findings: Sequence[str], home: Flags) -> Array:

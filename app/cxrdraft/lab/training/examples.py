@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.findings.zones import Bounds
 from cxrdraft.inference.preprocess import Square
-from cxrdraft.lab.corpora.corpus import Corpus, Film, Study
 
 # The patient's right is on the left of the image. Levels overlap, as radiologists' use does.
 _SIDES = {"right": [(0.0, 0.5)], "left": [(0.5, 1.0)], "bilateral": [(0.0, 0.5), (0.5, 1.0)]}

@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 from tqdm import tqdm
 
+from cxrdraft.corpora.corpus import Film
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_radiograph
 from cxrdraft.inference import preprocess
-from cxrdraft.inference.exam import examine
+from cxrdraft.inference.exam.study import examine
+from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.preprocess import Square
-from cxrdraft.inference.view_check import ViewCheck
-from cxrdraft.lab.corpora.corpus import Film
 from cxrdraft.lab.training.examples import LabelledFilm
 from cxrdraft.lab.training.processes import Processes
 

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 from tqdm import tqdm
 
+from cxrdraft.corpora.corpus import Film
 from cxrdraft.inference.networks.image import Features, ImageNetwork
-from cxrdraft.lab.corpora.corpus import Film
 from cxrdraft.lab.training.augment import resized
 from cxrdraft.lab.training.examples import LabelledFilm
 from cxrdraft.lab.training.film_cache import FilmCache, write_arrays

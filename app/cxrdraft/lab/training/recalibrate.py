@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
-from cxrdraft.inference.calibration import Calibration
-from cxrdraft.inference.exam import examine
-from cxrdraft.inference.image_encoder import open_encoder
-from cxrdraft.inference.view_check import ViewCheck
-from cxrdraft.lab.corpora.corpus import Corpus
+from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.encoder.image_encoder import open_encoder
+from cxrdraft.inference.exam.study import examine
+from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.lab.training.calibrate import Limits, Scored, fit_calibration
 from cxrdraft.lab.training.examples import LabelledFilm, labelled_films
 from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH

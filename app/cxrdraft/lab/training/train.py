@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
-from cxrdraft.inference.calibration import Calibration
+from cxrdraft.inference.detectors.calibration import Calibration
 from cxrdraft.inference.networks.image import ImageNetwork
 from cxrdraft.inference.networks.weights import save_weights
-from cxrdraft.lab.corpora.corpus import Corpus
 from cxrdraft.lab.training.align import align, check_alignable
 from cxrdraft.lab.training.calibrate import Limits, Scored, fit_calibration
 from cxrdraft.lab.training.examples import LabelledFilm, labelled_films

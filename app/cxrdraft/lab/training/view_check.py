@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.inference import folder
 from cxrdraft.inference.networks.view_check import ViewCheckNetwork
 from cxrdraft.lab.anatomy.pictures import sample_films
 from cxrdraft.lab.anatomy.view_check import train_view_check
-from cxrdraft.lab.corpora.corpus import Corpus
 
 _MOST_FILMS = 4000
 

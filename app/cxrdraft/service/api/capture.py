@@ -4,15 +4,15 @@ import asyncio
 
 from fastapi import APIRouter, Request
 
-from cxrdraft.exchange.capture import capture_uid, secondary_capture
+from cxrdraft.exchange.dicom.capture import capture_uid, secondary_capture
 from cxrdraft.exchange.document import Document
-from cxrdraft.exchange.peers import PeerError
+from cxrdraft.exchange.transport.peers import PeerError
 from cxrdraft.reports.report import Value
 from cxrdraft.service.api.exports import note, require_standing
 from cxrdraft.service.api.versions import find_version
-from cxrdraft.service.auth import Caller
+from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem, documented
 
 router = APIRouter(tags=["signing"], responses=documented(400, 404, 409, 502, 503))
 

@@ -14,9 +14,9 @@ from cxrdraft.reports.report import Status, Value
 from cxrdraft.reports.text import render_text
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.api.parameters import Format
+from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs import Pacs
 from cxrdraft.service.pacs.delivery import content_type
-from cxrdraft.service.problems import Problem
 from cxrdraft.store.audit import Action, Actor, record
 from cxrdraft.store.database import StoreUnavailableError, transaction
 from cxrdraft.store.drafts import Store

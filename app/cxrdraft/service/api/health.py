@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from cxrdraft.reports.report import Value, Versions
-from cxrdraft.service.engine import Engine
+from cxrdraft.service.engine.drafting import Engine
 
 router = APIRouter(tags=["operations"])
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from cxrdraft import exchange
 from cxrdraft.clinical.decisions import parse_settled
 from cxrdraft.reports.report import Options, Query, Sensitivity, Value
-from cxrdraft.service.problems import Problem, invalid
+from cxrdraft.service.http.problems import Problem, invalid
 
 Format = Literal["json", "text", exchange.Format]
 Model = TypeVar("Model", bound=BaseModel)

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from cxrdraft.reports.report import Value
-from cxrdraft.service.auth import SESSION_COOKIE, identify
-from cxrdraft.service.problems import Problem, documented
+from cxrdraft.service.auth.callers import SESSION_COOKIE, identify
+from cxrdraft.service.auth.sign_on import Attempt, SignOn, failed
+from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.settings import Settings
-from cxrdraft.service.sign_on import Attempt, SignOn, failed
 from cxrdraft.store.audit import Actor
 from cxrdraft.store.sessions import begin_session, end_session
 

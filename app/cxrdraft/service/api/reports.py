@@ -8,9 +8,9 @@ from fastapi.responses import PlainTextResponse
 from cxrdraft.reports.report import Report
 from cxrdraft.service.api.exports import note
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
-from cxrdraft.service.auth import Caller
+from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem, documented
 from cxrdraft.store.audit import AuditQuery, Entry, read_audit
 from cxrdraft.store.worklist import Worklist, WorklistQuery, read_worklist
 

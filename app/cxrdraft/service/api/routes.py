@@ -16,10 +16,10 @@ from cxrdraft.service.api.parameters import (
     negotiate,
     with_fields,
 )
-from cxrdraft.service.engine import Engine, overrules_model
+from cxrdraft.service.engine.drafting import Engine, overrules_model
+from cxrdraft.service.http.problems import Problem, documented
+from cxrdraft.service.http.uploads import Upload, read_upload
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem, documented
-from cxrdraft.service.uploads import Upload, read_upload
 
 router = APIRouter(
     tags=["drafting"], responses=documented(400, 404, 408, 409, 413, 415, 502, 503, 504)

@@ -18,10 +18,10 @@ from cxrdraft.service.api.exports import (
     opened,
 )
 from cxrdraft.service.api.versions import NUMBERS, find_version
-from cxrdraft.service.auth import Caller, KeyBeforeBody
-from cxrdraft.service.engine import Engine
+from cxrdraft.service.auth.callers import Caller, KeyBeforeBody
+from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem, documented
 from cxrdraft.store.stored import StoredVersion
 from cxrdraft.store.versions import Save, StaleError, SupersededError
 

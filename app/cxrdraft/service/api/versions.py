@@ -15,8 +15,8 @@ from cxrdraft.service.api.exports import (
     require_standing,
 )
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
-from cxrdraft.service.auth import Caller
-from cxrdraft.service.problems import Problem, documented
+from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import httpx
 
 from cxrdraft import exchange
-from cxrdraft.exchange.acknowledgements import check_fhir, check_hl7
-from cxrdraft.exchange.dicomweb import DicomWeb
-from cxrdraft.exchange.mllp import send_mllp
-from cxrdraft.exchange.peers import Peer
+from cxrdraft.exchange.transport.acknowledgements import check_fhir, check_hl7
+from cxrdraft.exchange.transport.dicomweb import DicomWeb
+from cxrdraft.exchange.transport.mllp import send_mllp
+from cxrdraft.exchange.transport.peers import Peer
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Job, Queue

@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import suppress
 
-from cxrdraft.exchange.dicomweb import DicomWeb, Retrieved
-from cxrdraft.exchange.peers import PeerError
+from cxrdraft.exchange.transport.dicomweb import DicomWeb, Retrieved
+from cxrdraft.exchange.transport.peers import PeerError
 from cxrdraft.imaging.limits import MAX_STUDY_BYTES
+from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs.intake import identify
-from cxrdraft.service.problems import Problem
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store, StoredDraft
 from cxrdraft.store.withdrawal import all_withdrawn, withdraw

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from cxrdraft.errors import RefusalError
-from cxrdraft.exchange.incoming.sr import read_sr
+from cxrdraft.exchange.dicom.incoming import read_sr
 from cxrdraft.imaging.limits import check_study
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report

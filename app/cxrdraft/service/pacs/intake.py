@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pydicom import uid
 
-from cxrdraft.exchange.rejection_notes import withdrawn_by
+from cxrdraft.exchange.dicom.rejection_notes import withdrawn_by
 from cxrdraft.exchange.uids import is_ours, is_uid
 from cxrdraft.imaging import limits, read_identity
 from cxrdraft.imaging.radiograph import Instance

@@ -15,9 +15,9 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging import read_identity
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Caution, Options, Report
-from cxrdraft.service.engine import Context, Drafted, Engine
+from cxrdraft.service.engine.drafting import Context, Drafted, Engine
 from cxrdraft.service.pacs.delivery import Courier, content_type
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.service.pacs.inbox import Inbox

@@ -4,17 +4,17 @@ import asyncio
 import logging
 from datetime import date
 
-from cxrdraft.exchange import earlier_studies
-from cxrdraft.exchange.dicomweb import DicomWeb
-from cxrdraft.exchange.earlier_studies import precedes, taken
+from cxrdraft.exchange.dicom import earlier_studies
+from cxrdraft.exchange.dicom.earlier_studies import precedes, taken
 from cxrdraft.exchange.identity import conform
-from cxrdraft.exchange.peers import PeerError, deadline
+from cxrdraft.exchange.transport.dicomweb import DicomWeb
+from cxrdraft.exchange.transport.peers import PeerError, deadline
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Caution, Options
-from cxrdraft.service.engine import Context
-from cxrdraft.service.metrics import Metrics
+from cxrdraft.service.engine.drafting import Context
+from cxrdraft.service.http.problems import Problem
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.films import Films
-from cxrdraft.service.problems import Problem
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import Prior, read_prior

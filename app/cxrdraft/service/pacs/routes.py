@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request, Response
 from python_multipart.multipart import parse_options_header
 
 from cxrdraft.exchange.uids import is_uid
+from cxrdraft.service.http.problems import Problem, documented
+from cxrdraft.service.http.uploads import read_upload
 from cxrdraft.service.pacs import parked, stow
 from cxrdraft.service.pacs.link import Pacs
-from cxrdraft.service.problems import Problem, documented
-from cxrdraft.service.uploads import read_upload
 from cxrdraft.store.progress import Progress
 
 _RECEIPT: dict[str, Any] = {"application/dicom+json": {}, "application/dicom+xml": {}}

@@ -18,9 +18,14 @@ from pydantic_settings import NoDecode
 
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.exchange import Hl7Options
-from cxrdraft.exchange.dicomweb import DicomWeb
-from cxrdraft.exchange.peers import Peer
-from cxrdraft.exchange.tokens import ClientCredentials, FixedToken, TokenFile, fits_a_header
+from cxrdraft.exchange.transport.dicomweb import DicomWeb
+from cxrdraft.exchange.transport.peers import Peer
+from cxrdraft.exchange.transport.tokens import (
+    ClientCredentials,
+    FixedToken,
+    TokenFile,
+    fits_a_header,
+)
 from cxrdraft.service.settings import explain
 from cxrdraft.store.settings import DatabaseSettings
 

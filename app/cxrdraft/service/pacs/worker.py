@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from cxrdraft.errors import CxrdraftError, RefusalError
-from cxrdraft.exchange.peers import PeerError
-from cxrdraft.service.metrics import Metrics
-from cxrdraft.service.problems import OverloadedError
+from cxrdraft.exchange.transport.peers import PeerError
+from cxrdraft.service.http.problems import OverloadedError
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.jobs import Job, Queue
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Request
 
 from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.clinical.decisions import DETAILS
-from cxrdraft.inference.encoding import Encoding
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Finding, Options, Query, Region, Report, Sentence, Value
-from cxrdraft.service.engine import Engine
+from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.page.films import Files
-from cxrdraft.service.problems import Problem
 
 _HITS = 4
 

@@ -13,13 +13,13 @@ from fastapi.responses import StreamingResponse
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_full
 from cxrdraft.imaging.pose import Pose
-from cxrdraft.inference.exam import Exam
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Report, Value
 from cxrdraft.service.api.versions import find_version
-from cxrdraft.service.engine import Engine
+from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.http.problems import Problem
+from cxrdraft.service.http.uploads import read_upload
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem
-from cxrdraft.service.uploads import read_upload
 
 _WHITE = 65535
 _NOT_SHOWN = ("duplicate", "no_identity")

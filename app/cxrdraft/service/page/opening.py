@@ -18,10 +18,10 @@ from cxrdraft.findings.names import identify
 from cxrdraft.reports.report import Change, Level, Options, Side, Size, Value
 from cxrdraft.service.api.parameters import StudyParameter
 from cxrdraft.service.api.versions import find_version
-from cxrdraft.service.engine import Drafted
+from cxrdraft.service.engine.drafting import Drafted
+from cxrdraft.service.http.problems import Problem, invalid
+from cxrdraft.service.http.uploads import read_upload
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.problems import Problem, invalid
-from cxrdraft.service.uploads import read_upload
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import Prior
 

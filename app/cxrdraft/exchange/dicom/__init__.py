@@ -1,0 +1,1 @@
+"""DICOM objects: the SRs and captures that we write, and the ones that we read."""

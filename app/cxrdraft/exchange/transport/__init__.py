@@ -1,0 +1,1 @@
+"""Connections to other systems: HTTP, DICOMweb and MLLP."""

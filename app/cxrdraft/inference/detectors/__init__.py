@@ -1,0 +1,1 @@
+"""The networks that judge findings, and the calibration of their logits."""

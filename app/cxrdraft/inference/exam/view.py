@@ -1,0 +1,78 @@
+"""One file → a frontal chest: found within its frame, set upright, and with its warnings."""
+
+from dataclasses import dataclass, replace
+
+from cxrdraft.imaging import Identity, Pose, read_radiograph
+from cxrdraft.inference.exam.adequacy import out_of_view, poor_quality
+from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
+from cxrdraft.inference.exam.chest import find_chest, part_of
+from cxrdraft.inference.exam.view_check import ViewCheck
+from cxrdraft.inference.preprocess import Square, side_for
+from cxrdraft.reports.report import Caution
+
+_ENOUGH = 0.7  # of the side asked for: with less left within a frame, the file is decoded again
+
+_NEGATIVE = Caution(code="negative", message="The film was a negative and has been inverted.")
+_TURNED = Caution(code="rotated", message="The film was not upright and has been turned.")
+_MIRRORED = Caution(
+    code="mirrored",
+    message="The heart appears on the patient's right: the film is mirrored, or this is "
+    "dextrocardia. No side is named. Check the side marker.",
+)
+_CHILD = Caution(
+    code="child", message="The chest looks like a child's. The model was trained on adults only."
+)
+_UNFAMILIAR = Caution(
+    code="unfamiliar_film",
+    message="This is unlike the films that the model was trained on, and may not be a frontal "
+    "chest. Findings are asked about, not stated.",
+    unfamiliar=True,
+)
+
+
+@dataclass(frozen=True)
+class View:
+    """One frontal chest. `square` shows it corrected; it was sent in `pose`."""
+
+    image: int  # index into `Exam.images`
+    square: Square
+    pose: Pose
+    warnings: tuple[Caution, ...] = ()
+    tagged_mirrored: bool = False
+    anatomy: Anatomy = USUAL
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the heart lies where the file puts the right side, so that sides are in doubt."""
+        return self.pose.mirrored != self.tagged_mirrored
+
+    def to_sent(self, x: float, y: float) -> tuple[float, float]:
+        """Fractions of the square → fractions of the image as it was sent."""
+        left, top, right, bottom = self.square.crop
+        return self.pose.to_sent(left + x * (right - left), top + y * (bottom - top))
+
+
+def read_view(index: int, data: bytes, check: ViewCheck, size: int) -> tuple[View, Identity | None]:
+    """The chest in a file as a square of `size`, and whose it is; or a `RefusalError`."""
+    radiograph = read_radiograph(data, side := side_for(size))
+    chest = find_chest(radiograph, check, size)
+    kept = min(part_of(chest.pixels, chest.square.crop).shape)
+    if radiograph.is_reduced and kept < _ENOUGH * side:
+        chest = find_chest(read_radiograph(data, round(side * side / kept)), check, size)
+    pose, identity = chest.judgement.pose, radiograph.identity
+    tagged = radiograph.tagged if radiograph.tagged.turns == pose.turns else Pose()
+    view = View(index, chest.square, pose, (), tagged.mirrored, chest.anatomy or USUAL)
+    found = {
+        _NEGATIVE: pose.negative,
+        _TURNED: pose.turns != tagged.turns,
+        _MIRRORED: view.mirrored,
+        _CHILD: chest.judgement.is_child and (identity is None or identity.age is None),
+        _UNFAMILIAR: not (chest.judgement.is_familiar and chest.anatomy),
+    }
+    warnings = (
+        *radiograph.warnings,
+        *(caution for caution, is_so in found.items() if is_so),
+        *out_of_view(view.anatomy),
+        *poor_quality(part_of(part_of(chest.pixels, chest.square.crop), view.anatomy.lungs)),
+    )
+    return replace(view, warnings=warnings), identity

@@ -1,0 +1,1 @@
+"""Running a network: devices, ONNX graphs and their prepared files."""

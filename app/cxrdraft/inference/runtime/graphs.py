@@ -1,0 +1,104 @@
+"""A model's networks as ONNX graphs, with which a CPU serves without torch.
+
+A graph holds no weights. It takes them from the model's safetensors when it is opened, so one
+graph serves every model of its architecture.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from cxrdraft.errors import CxrdraftError
+from cxrdraft.folders import digest
+from cxrdraft.inference import folder
+from cxrdraft.inference.runtime import prepared
+from cxrdraft.inference.runtime.full_install import call_apart
+
+ENCODER, VIEW_CHECK, SEGMENTER = "encoder", "view-check", "segmenter"
+OWN_VIEW_CHECK = "own-view-check"
+GRAPH, WEIGHT_NAMES = "graph.onnx", "weights.names"
+# The digest of the file that a model folder holds unless its site trained a view check.
+_FIRST_VIEW_CHECK = "e4b87bef2a6b"
+
+
+@dataclass(frozen=True)
+class Network:
+    """`files` fill the torch module's attributes of those names.
+
+    `architecture` is whatever shapes the forward pass beside the tensors' names and shapes. Raise
+    `revision` when the pass changes and they do not.
+    """
+
+    name: str
+    files: Mapping[str, Path]
+    architecture: object = None
+    revision: int = 1
+
+    def weights(self) -> dict[str, NDArray[Any]]:
+        """By their names in the torch module."""
+        weights: dict[str, NDArray[Any]] = {}
+        for attribute, path in self.files.items():
+            try:
+                weights |= {f"{attribute}.{name}": array for name, array in load_file(path).items()}
+            except SafetensorError as error:
+                raise CxrdraftError(f"{path} is damaged. Restore the model.") from error
+        return weights
+
+    def graph_name(self) -> str:
+        """The same for all networks that one graph serves."""
+        shapes = {name: array.shape for name, array in self.weights().items()}
+        described = json.dumps([self.revision, self.architecture, shapes], sort_keys=True)
+        return f"{self.name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}"
+
+
+def networks(model: folder.ModelFolder) -> dict[str, Network]:
+    """All that a CPU runs. `networks/export.py` has the torch module of each."""
+    config = model.config.model_dump(
+        mode="json", exclude={"format", "name", "sentence_encoder", "labels"}, exclude_defaults=True
+    )
+    every = (
+        Network(
+            ENCODER,
+            {"image": model.path / folder.IMAGE, "projection": model.path / folder.PATCH},
+            [config, len(model.config.labels)],
+        ),
+        Network(VIEW_CHECK, {"network": model.anatomy / folder.VIEW_CHECK}),
+        Network(SEGMENTER, {"network": model.anatomy / folder.SEGMENTER}),
+    )
+    named = {network.name: network for network in every}
+    if digest([model.path / folder.SCREEN]) != _FIRST_VIEW_CHECK:
+        named[OWN_VIEW_CHECK] = Network(VIEW_CHECK, {"network": model.path / folder.SCREEN})
+    return named
+
+
+def open_session(
+    model: folder.ModelFolder, name: str, threads: int
+) -> onnxruntime.InferenceSession:
+    """A session on the CPU, which several threads may run at once."""
+    network = networks(model)[name]
+    export = partial(call_apart, "cxrdraft.inference.export:export", model, name)
+    graph = prepared.find_or_make(network.graph_name(), model, f"the {name}'s graph", export)
+    names, weights = (graph / WEIGHT_NAMES).read_text("utf-8").split(), network.weights()
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(_widened(weights[name])) for name in names]
+    options = onnxruntime.SessionOptions()
+    options.add_external_initializers(names, values)
+    options.intra_op_num_threads = threads
+    # Between passes, spinning workers would take the cores from decoding and composing.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    session = onnxruntime.InferenceSession(graph / GRAPH, options, ["CPUExecutionProvider"])
+    session.lent_weights = values  # ONNX Runtime may go on reading them where they lie
+    return session
+
+
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(np.float32) if array.dtype == np.float16 else array

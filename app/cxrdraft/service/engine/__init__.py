@@ -1,0 +1,1 @@
+"""The drafter for many callers at once: admission, the cache and batches."""

@@ -1,0 +1,1 @@
+"""What every request passes through: limits, origins, bodies, errors and the access log."""
