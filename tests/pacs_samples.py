@@ -13,18 +13,9 @@ from pydicom.data import get_testdata_file
 from pydicom.uid import ComputedRadiographyImageStorage, generate_uid
 
 from cxrdraft.imaging.radiograph import Identity, Instance
-from cxrdraft.reports.report import (
-    Caution,
-    Finding,
-    Image,
-    Region,
-    Report,
-    Sections,
-    Sentence,
-    Source,
-    StudyRef,
-    Versions,
-)
+from cxrdraft.reports.finding import Finding, Region
+from cxrdraft.reports.report import Caution, Image, Report, Sections, StudyRef, Versions
+from cxrdraft.reports.sentence import Sentence, Source
 from cxrdraft.reports.text import render_text
 from serving import program
 

@@ -6,7 +6,9 @@ The names here are the library's stable interface. Submodules may change in any 
 from typing import TYPE_CHECKING
 
 from cxrdraft.errors import CxrdraftError, RefusalError
-from cxrdraft.reports.report import Options, Query, Report, Retrieval
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.retrieval import Query, Retrieval
 
 if TYPE_CHECKING:
     from cxrdraft.pipeline import Drafter

@@ -20,7 +20,10 @@ from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.preprocess import Square
 from cxrdraft.inference.runtime.devices import choose_device
-from cxrdraft.reports.report import Finding, Options, Query, Report, Retrieval, Revision, Versions
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Report, Versions
+from cxrdraft.reports.requests import Options, Revision
+from cxrdraft.reports.retrieval import Query, Retrieval
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.default_bank import default_bank
 from cxrdraft.retrieval.migration import open_bank

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from cxrdraft import Options, RefusalError
 from cxrdraft.findings.prior import Prior
 from cxrdraft.language import label_report
-from cxrdraft.reports.report import Revision
+from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.text import findings_lines, impression_lines
 from drafts import RIGHT_BASE, SURE, listed, sentences, states, texts
 

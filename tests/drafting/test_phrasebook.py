@@ -10,7 +10,7 @@ from cxrdraft.clinical.conflicts import conflicts
 from cxrdraft.drafting.edits import affirmed_in
 from cxrdraft.drafting.sentences import family, says_resolved, sentence_of
 from cxrdraft.language import read_sentence
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 NAMES = [name for name, facts in CATALOGUE.items() if facts.topic != "overall"]
 

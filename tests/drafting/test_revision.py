@@ -8,7 +8,7 @@ from cxrdraft import RefusalError
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.drafting.revision import signed
 from cxrdraft.language import label_report, read_sentence
-from cxrdraft.reports.report import Quotation, Revision
+from cxrdraft.reports.requests import Line, Revision
 from cxrdraft.reports.text import findings_lines
 from drafts import RIGHT_BASE, SURE, listed, sentences, states, texts
 
@@ -113,7 +113,7 @@ def test_details_merge_unless_they_are_the_only_ones(draft, revise):
 def test_a_source_is_kept_only_if_the_bank_bears_it_out(draft, revise):
     quoted = draft({"cardiomegaly": SURE}).sections.impression[0]
     for text, source in (quoted.text, quoted.source), ("The heart is big.", None):
-        report = revise(draft(), findings=[Quotation(text=text, source=quoted.source)])
+        report = revise(draft(), findings=[Line(text=text, source=quoted.source)])
         assert report.sections.findings[0].source == source
 
 

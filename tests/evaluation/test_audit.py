@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from cxrdraft.evaluation.audit import audit
-from cxrdraft.reports.report import Caution, Finding, Question, Report, Sections, Sentence, Source
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Caution, Report, Sections
+from cxrdraft.reports.sentence import Question, Sentence, Source
 
 STATES = {
     "pleural_effusion": "present",

@@ -17,7 +17,7 @@ from cxrdraft.evaluation.neighbours import Neighbours
 from cxrdraft.evaluation.results import evaluate_drafts
 from cxrdraft.evaluation.selection import select
 from cxrdraft.evaluation.systems import evaluate_drafter, own_reports
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from cxrdraft.corpora import Study
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.inference.folder import ADAPTED_FROM, ModelFolder
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 from cxrdraft.retrieval.migration import open_bank
 from cxrdraft.site.pilot.comparison import compare
 from cxrdraft.site.pilot.denials import denying_no_more

@@ -8,7 +8,7 @@ import pytest
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.imaging import read_identity
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.site.pilot.reports import stored_pairs
 from cxrdraft.store.database import transaction

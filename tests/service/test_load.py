@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 from cxrdraft.service.engine.stages import Batcher, Stage
 from cxrdraft.service.monitoring.metrics import Metrics
 from serving import serving, until

@@ -4,7 +4,9 @@ import re
 import pydicom
 import pytest
 
-from cxrdraft.reports.report import Options, Query, Report
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.retrieval import Query
 
 
 def test_a_real_film_gets_the_librarys_draft(service, drafter, chest, content):

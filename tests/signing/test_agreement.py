@@ -10,7 +10,8 @@ from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.drafting.revision import signed
 from cxrdraft.drafting.sentences import parse
 from cxrdraft.exchange import codes, render
-from cxrdraft.reports.report import Revision, Sentence
+from cxrdraft.reports.requests import Revision
+from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.text import findings_items
 from cxrdraft.reports.version import ReportVersion
 from drafts import RIGHT_BASE, SURE, draft_of

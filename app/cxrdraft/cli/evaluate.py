@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from cxrdraft.cli.options import AsJson, Corpus, Device, Index, Limit, Model, Split
-from cxrdraft.reports.report import Options, Sensitivity
+from cxrdraft.reports.requests import Options, Sensitivity
 
 _NEIGHBOURS = 3000
 

@@ -9,7 +9,7 @@ from typer import Argument, Option, echo
 from cxrdraft.cli.options import Device, Index, Model
 from cxrdraft.clinical.decisions import parse_settled
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.reports.report import Options, Sensitivity
+from cxrdraft.reports.requests import Options, Sensitivity
 
 
 def command(

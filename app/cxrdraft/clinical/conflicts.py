@@ -6,7 +6,7 @@ from functools import lru_cache
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, describe
 from cxrdraft.clinical.decisions import SIZE_OF
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 Findings = Mapping[str, Finding]
 

@@ -4,7 +4,8 @@ from typing import Literal, get_args
 
 from cxrdraft.clinical.catalogue import CATALOGUE, describe
 from cxrdraft.errors import RefusalError
-from cxrdraft.reports.report import Change, Level, Side, Size, Value
+from cxrdraft.reports.finding import Change, Level, Side, Size
+from cxrdraft.reports.value import Value
 
 SIZE_OF: dict[str, Size] = {"mild": "small", "moderate": "moderate", "severe": "large"}
 _WORDS: dict[str, tuple[str, object]] = {

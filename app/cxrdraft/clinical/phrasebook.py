@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from cxrdraft.clinical.catalogue import CATALOGUE, describe, read_data
 from cxrdraft.clinical.conflicts import stands_for
-from cxrdraft.reports.report import Finding, Value
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.value import Value
 
 
 class _Entry(Value):

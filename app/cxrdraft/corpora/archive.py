@@ -8,7 +8,7 @@ from cxrdraft.corpora import manifest
 from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import read_settings
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 STAMP = "archive.json"
 MANIFEST = "manifest.csv"

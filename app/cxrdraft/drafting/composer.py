@@ -18,17 +18,9 @@ from cxrdraft.drafting.wording import Wording, as_worded
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.imaging import Identity
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import (
-    Contradiction,
-    Dropped,
-    Options,
-    Question,
-    Report,
-    Sections,
-    Sentence,
-    StudyRef,
-    Versions,
-)
+from cxrdraft.reports.report import Contradiction, Dropped, Report, Sections, StudyRef, Versions
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item, render_text
 
 _LEFT_OUT_WHEN_BRIEF = {"mediastinum", "bones"}

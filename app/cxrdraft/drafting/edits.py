@@ -8,7 +8,8 @@ from cxrdraft.clinical.conflicts import Findings, is_partial, is_reported
 from cxrdraft.clinical.decisions import DETAILS, Decision
 from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.findings.reader import decision_of
-from cxrdraft.reports.report import Finding, Sentence
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.sentence import Sentence
 
 
 def read_edits(

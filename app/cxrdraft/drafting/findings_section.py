@@ -13,7 +13,8 @@ from cxrdraft.clinical.conflicts import Findings, conflicts, ruled_out
 from cxrdraft.drafting.gate import objection
 from cxrdraft.drafting.sentences import family, parse, says_resolved
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.reports.report import Finding, Question, Sentence
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item, heading_of
 
 _DENIED_IN_A_NORMAL_REPORT = ("acute", "guarded")

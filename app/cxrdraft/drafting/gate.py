@@ -4,7 +4,7 @@ from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
 from cxrdraft.clinical.conflicts import Findings, ruled_out
 from cxrdraft.clinical.decisions import SIZE_OF
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 _STATES = {"indeterminate": "open on this film", "not_assessed": "not assessed"}
 

@@ -1,7 +1,7 @@
 """What stands above Findings: indication, comparison and technique."""
 
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 
 _LONGEST = 2000
 

@@ -8,7 +8,8 @@ from cxrdraft.drafting.findings_section import stands
 from cxrdraft.drafting.gate import objection
 from cxrdraft.drafting.sentences import parse, says_resolved
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.reports.report import Finding, Question, Sentence
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item
 
 

@@ -13,7 +13,8 @@ from cxrdraft.drafting.gate import details_of
 from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
-from cxrdraft.reports.report import Finding, Quotation
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.requests import Line
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.search import Candidate, Search
 
@@ -51,7 +52,7 @@ class Quotations:
                 )
         return []
 
-    def bears_out(self, quotation: Quotation) -> bool:
+    def bears_out(self, quotation: Line) -> bool:
         """Whether the text is, to the letter, the span that its source cites."""
         if not (source := quotation.source) or source.corpus != self.bank.manifest.corpus:
             return False

@@ -10,7 +10,9 @@ from cxrdraft.drafting.sentences import parse_text, sentence_of
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.findings.model import Film
 from cxrdraft.findings.place import Place
-from cxrdraft.reports.report import Dropped, Query, Region, Result
+from cxrdraft.reports.finding import Region
+from cxrdraft.reports.report import Dropped
+from cxrdraft.reports.retrieval import Query, Result
 from cxrdraft.retrieval.index import Numbers
 from cxrdraft.retrieval.search import Candidate, Search, places
 

@@ -17,7 +17,10 @@ from cxrdraft.drafting.wording import Wording
 from cxrdraft.errors import RefusalError
 from cxrdraft.findings.exclusion import resolve
 from cxrdraft.findings.reader import read_settled, with_decisions
-from cxrdraft.reports.report import Finding, Question, Quotation, Report, Revision, Sentence
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Line, Revision
+from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item, findings_items, render_text
 
 
@@ -85,7 +88,7 @@ def signed(report: Report, status: Literal["final", "amended"]) -> Report:
 
 
 def _section(
-    given: Sequence[str | Quotation] | None,
+    given: Sequence[str | Line] | None,
     old: Sequence[Sentence],
     base: Report,
     wording: Wording,
@@ -101,7 +104,7 @@ def _section(
     fields = {question.text for question in base.questions}
     lines: list[Sentence] = []
     for line in given:
-        quotation = Quotation(text=line) if isinstance(line, str) else line
+        quotation = Line(text=line) if isinstance(line, str) else line
         text = " ".join(quotation.text.split())
         sentence = known.get(quotation.text) or known.get(text)
         if not (sentence and sentence.source):

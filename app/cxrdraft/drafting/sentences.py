@@ -5,7 +5,7 @@ from functools import lru_cache
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language import read_sentence, split_sentences
-from cxrdraft.reports.report import Sentence, Source
+from cxrdraft.reports.sentence import Sentence, Source
 
 
 def parse(sentence: Sentence) -> ParsedSentence:

@@ -7,8 +7,9 @@ from functools import lru_cache
 from cxrdraft.drafting.sentences import sentence_of
 from cxrdraft.errors import RefusalError
 from cxrdraft.language import split_sections, split_sentences
-from cxrdraft.reports.report import Sentence, Source, Value
+from cxrdraft.reports.sentence import Sentence, Source
 from cxrdraft.reports.text import SECTIONS
+from cxrdraft.reports.value import Value
 
 _LABEL = re.compile(r"[\s*#-]*([^\W\d][\w ,/&-]{0,40}?)[\s*]*:[\s*]*")
 _FIELD = re.compile(r"\[([^\]]*)\]")

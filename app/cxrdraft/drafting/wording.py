@@ -12,7 +12,8 @@ from cxrdraft.drafting.sentences import family, parse, sentence_of
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.findings.location import anatomy_of
 from cxrdraft.findings.place import Place
-from cxrdraft.reports.report import Finding, Question, Region, Sentence, Source
+from cxrdraft.reports.finding import Finding, Region
+from cxrdraft.reports.sentence import Question, Sentence, Source
 from cxrdraft.retrieval.search import Candidate
 
 _ALTERNATIVES = 4

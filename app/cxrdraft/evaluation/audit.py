@@ -13,7 +13,10 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.decisions import SIZE_OF
 from cxrdraft.evaluation.statement import family
 from cxrdraft.language import Assertion, ParsedSentence, read_sentence
-from cxrdraft.reports.report import Finding, Report, Sentence, Value
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Sentence
+from cxrdraft.reports.value import Value
 
 Rule = Literal["quoted", "stands_alone", "supported", "complete", "consistent", "own_report"]
 SourceReport = Callable[[str], Mapping[str, str] | None]

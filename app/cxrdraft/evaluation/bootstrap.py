@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 Floats = NDArray[np.float64]
 

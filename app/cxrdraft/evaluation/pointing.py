@@ -7,7 +7,7 @@ import numpy as np
 from cxrdraft.corpora.corpus import Box
 from cxrdraft.evaluation.bootstrap import Estimate, Floats, estimate
 from cxrdraft.evaluation.truth import Truth
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 Point = tuple[float, float]
 

@@ -7,7 +7,7 @@ import numpy as np
 from cxrdraft.corpora import Study
 from cxrdraft.evaluation.bootstrap import Estimate, Floats, divide, estimate, mean
 from cxrdraft.evaluation.truth import Flags, Truth
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _BINS = 10
 _AGES = ((40, "0-39"), (60, "40-59"), (200, "60+"))

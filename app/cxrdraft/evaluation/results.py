@@ -16,7 +16,9 @@ from cxrdraft.evaluation.standard import Scorer, score_with
 from cxrdraft.evaluation.text import TextScores, score_texts
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.evaluation.workload import Workload, score_workload
-from cxrdraft.reports.report import Report, Sensitivity, Value, Versions
+from cxrdraft.reports.report import Report, Versions
+from cxrdraft.reports.requests import Sensitivity
+from cxrdraft.reports.value import Value
 
 Systems = Mapping[str, Mapping[str, Draft]]
 

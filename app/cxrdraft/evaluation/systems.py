@@ -19,7 +19,9 @@ from cxrdraft.evaluation.selection import Cohort, sample
 from cxrdraft.evaluation.standard import Scorer
 from cxrdraft.language import mask_identifiers
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Finding, Options, Query
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.retrieval import Query
 from cxrdraft.retrieval.bank import Bank
 
 _TOP_K = Query(level="image", gate=False, k=10)

@@ -8,7 +8,7 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from cxrdraft.evaluation.bootstrap import Estimate, Floats, estimate, mean
 from cxrdraft.evaluation.statement import Statement, merge_sides, read_draft
 from cxrdraft.evaluation.truth import Flags, Truth
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _ACUTE = frozenset({"cardiomegaly", "pleural_effusion", "edema", "lung_opacity"})
 _COVERED = frozenset({"heart", "lungs", "pleura"})

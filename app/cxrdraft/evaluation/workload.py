@@ -7,7 +7,9 @@ import numpy as np
 from cxrdraft.evaluation.audit import OWN_WORDS, unchecked
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.evaluation.truth import Truth
-from cxrdraft.reports.report import Report, Sentence, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Sentence
+from cxrdraft.reports.value import Value
 
 
 class Raised(Value):

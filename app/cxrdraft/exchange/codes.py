@@ -3,7 +3,7 @@
 from pydicom.sr.coding import Code
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 PRIVATE = "99CXRDRAFT"
 

@@ -15,7 +15,9 @@ from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.text import lines, one_line
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Finding, Report, Sentence
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.text import findings_items, heading_of
 from cxrdraft.reports.version import ReportVersion
 

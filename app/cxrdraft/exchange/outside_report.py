@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from cxrdraft.errors import RefusalError
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 LONGEST_TEXT = 50_000
 

@@ -8,7 +8,9 @@ from cxrdraft.findings.location import locate, place_in
 from cxrdraft.findings.names import identify
 from cxrdraft.findings.place import Place
 from cxrdraft.inference.detectors.calibration import state_between
-from cxrdraft.reports.report import Caution, Detected, Detection, Finding, Sensitivity
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.requests import Detected, Detection, Sensitivity
 from cxrdraft.reports.text import inert
 
 # Its probabilities are on its own scale, for which this model's thresholds mean nothing.

@@ -16,7 +16,9 @@ from cxrdraft.findings.reader import read_settled, with_decisions
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.reports.report import Caution, Finding, Options, State
+from cxrdraft.reports.finding import Finding, State
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.requests import Options
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import ANATOMY, centres, lung_zones, topic_weights
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import View
-from cxrdraft.reports.report import Box, Finding, Level, Side
+from cxrdraft.reports.finding import Box, Finding, Level, Side
 
 # Shares of a finding's map, on the side or level of its strongest patch.
 _ONE_SIDE = 0.62

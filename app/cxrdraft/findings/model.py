@@ -13,7 +13,9 @@ from cxrdraft.findings.zones import ANATOMY
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam, View
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.reports.report import Caution, Finding, Sensitivity
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.requests import Sensitivity
 
 Film = tuple[View, Encoding]
 

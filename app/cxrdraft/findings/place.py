@@ -11,7 +11,7 @@ from scipy import ndimage
 from cxrdraft.findings.zones import Bounds, Weights, centres, lung_zones
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import View
-from cxrdraft.reports.report import PatchMap, Region
+from cxrdraft.reports.finding import PatchMap, Region
 
 _IN_REGION = 0.25  # of the strongest patch's weight
 _TOUCHING = np.ones((3, 3), bool)

@@ -9,7 +9,9 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.language import label_report, read_sentence, split_sections, split_sentences
 from cxrdraft.language.sections import BODY
-from cxrdraft.reports.report import Finding, Options, Sentence, Source
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.sentence import Sentence, Source
 
 # Days after which a prior report counts half: for what passes, and for what stays.
 _HALF_LIFE = {True: 90, False: 5 * 365}

@@ -9,7 +9,8 @@ from cxrdraft.clinical.conflicts import Findings, is_reported, stands_for
 from cxrdraft.clinical.decisions import DETAILS, SIZE_OF, Decision, read_decision
 from cxrdraft.errors import RefusalError
 from cxrdraft.findings.names import identify
-from cxrdraft.reports.report import Finding, Settled
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.requests import Settled
 
 Decisions = Mapping[str, Decision]
 Detail = TypeVar("Detail")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 Bounds = tuple[float, float, float, float]
 Weights = NDArray[np.float32]  # one for each patch, row by row, summing to 1

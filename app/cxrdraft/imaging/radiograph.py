@@ -8,7 +8,8 @@ from PIL import Image
 from pydantic import Field
 
 from cxrdraft.imaging.pose import Pose
-from cxrdraft.reports.report import Caution, Value
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.value import Value
 
 
 class Instance(Value):

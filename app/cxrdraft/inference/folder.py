@@ -12,7 +12,7 @@ from cxrdraft.clinical.catalogue import CATALOGUE, SITE_SETTING
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import CHECKSUMS, damaged_file, digest, read_settings
 from cxrdraft.inference.detectors.calibration import Calibration
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 CONFIG = "config.json"
 CALIBRATION = "calibration.json"

@@ -12,7 +12,9 @@ from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.anatomy import Anatomy
 from cxrdraft.inference.exam.study import Exam, View, merge_identities, sop_uid_of
 from cxrdraft.inference.preprocess import Square
-from cxrdraft.reports.report import Box, Caution, Image, Value
+from cxrdraft.reports.finding import Box
+from cxrdraft.reports.report import Caution, Image
+from cxrdraft.reports.value import Value
 
 _NO_PIXELS = np.empty((0, 0), np.uint8)  # a name may be burned into them
 

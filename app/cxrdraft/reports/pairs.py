@@ -7,7 +7,10 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Literal, get_args
 
-from cxrdraft.reports.report import Report, Sensitivity, Sentence, Value, Versions
+from cxrdraft.reports.report import Report, Versions
+from cxrdraft.reports.requests import Sensitivity
+from cxrdraft.reports.sentence import Sentence
+from cxrdraft.reports.value import Value
 
 Section = Literal["findings", "impression"]
 Fate = Literal["kept", "swapped", "rewritten", "removed", "added"]

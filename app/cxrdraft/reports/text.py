@@ -3,7 +3,8 @@
 import re
 from itertools import groupby
 
-from cxrdraft.reports.report import Question, Report, Sentence
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Question, Sentence
 
 Item = Sentence | Question
 
@@ -54,6 +55,27 @@ def heading_of(item: Item) -> str | None:
     return (item.if_absent if isinstance(item, Question) else item).heading
 
 
+def recommendation_lines(report: Report) -> list[str]:
+    """One line for each."""
+    return [inert(sentence.text) for sentence in report.sections.recommendations]
+
+
+def addendum_lines(report: Report) -> list[str]:
+    """One line for each, with the time of its signature."""
+    return [
+        f"{each.signed:%Y-%m-%d %H:%M %Z}: {each.text}" if each.signed else each.text
+        for each in report.sections.addenda
+    ]
+
+
+def amendment_line(report: Report) -> str | None:
+    """What an amendment says of itself."""
+    if not (replaced := report.amends):
+        return None
+    author = inert(replaced.author.replace("^", ", "))
+    return f"This replaces the report signed by {author} on {replaced.signed:%Y-%m-%d at %H:%M %Z}."
+
+
 def render_text(report: Report, notices: bool = True) -> str:
     """The sections under their headings, then the notices, each in brackets on its own line."""
     sections = report.sections
@@ -63,6 +85,9 @@ def render_text(report: Report, notices: bool = True) -> str:
     at = sum(name in SECTIONS[:3] for name in order)
     order[at:at] = sections.headings
     blocks = [(sections.headings.get(name, name.upper()), bodies[name]) for name in order]
+    blocks.insert(0, ("AMENDED REPORT", [amendment_line(report) or ""]))
+    blocks.append(("RECOMMENDATIONS", recommendation_lines(report)))
+    blocks.append(("ADDENDUM", addendum_lines(report)))
     if notices and report.notices:
         blocks.append(("NOTICES", [f"[{notice}]" for notice in report.notices]))
     return "\n\n".join("\n".join([f"{heading}:", *body]) for heading, body in blocks if any(body))

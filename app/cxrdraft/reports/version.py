@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field
 
-from cxrdraft.reports.report import Report, Sentence
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Sentence
 
 MODEL_AUTHOR = "cxrdraft"
 

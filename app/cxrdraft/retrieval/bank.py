@@ -13,7 +13,7 @@ from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.folders import digest, read_settings, replacing
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.retrieval.entries import Entries, Entry, Line, as_line
 from cxrdraft.retrieval.groups import AssertionGroup, AssertionGroups, claims
 from cxrdraft.retrieval.index import SentenceIndex, Vectors, stored_vectors

@@ -6,7 +6,7 @@ from functools import cache
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.language import read_sentence, split_sentences
-from cxrdraft.reports.report import Source
+from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Reports
 from cxrdraft.retrieval.entries import Entry
 from cxrdraft.retrieval.wording_prior import wording_prior

@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from cxrdraft.clinical.assertions import ParsedSentence
-from cxrdraft.reports.report import Source, Value
+from cxrdraft.reports.sentence import Source
+from cxrdraft.reports.value import Value
 from cxrdraft.retrieval.groups import AssertionGroup
 
 _KEPT_PARSED = 16384

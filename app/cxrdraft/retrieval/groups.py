@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cxrdraft.clinical.assertions import ParsedSentence
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 
 class AssertionGroup(Value):

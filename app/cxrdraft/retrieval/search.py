@@ -21,7 +21,7 @@ from cxrdraft.findings.zones import (
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import View
 from cxrdraft.language import split_sentences
-from cxrdraft.reports.report import Source
+from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.entries import Entry
 from cxrdraft.retrieval.index import Numbers, Vectors

@@ -8,7 +8,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from redis.asyncio.connection import parse_url
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 
 MIB = 1024 * 1024
 

@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import AwareDatetime, Field
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.store.database import equals, transaction
 from cxrdraft.store.tables import audit
 

@@ -11,7 +11,8 @@ import sqlalchemy as sa
 
 from cxrdraft.exchange.uids import fingerprint
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Options, Report
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Options
 from cxrdraft.store.database import equals, open_database, transaction, upsert
 from cxrdraft.store.priors import Prior, keep_prior
 from cxrdraft.store.stored import StoredDraft, stored_draft

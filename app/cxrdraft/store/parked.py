@@ -4,7 +4,7 @@ import time
 
 import sqlalchemy as sa
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction
 from cxrdraft.store.tables import drafts, jobs
 

@@ -6,7 +6,8 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import Field
 
-from cxrdraft.reports.report import Report, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.value import Value
 from cxrdraft.store.database import equals, transaction
 from cxrdraft.store.tables import drafts
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from cxrdraft.reports.report import Caution, Value
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction
 from cxrdraft.store.jobs import DRAFT
 from cxrdraft.store.tables import drafts, jobs, studies

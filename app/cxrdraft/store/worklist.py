@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Caution, Value
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction, upsert
 from cxrdraft.store.pilot import in_silent_pilot
 from cxrdraft.store.stored import read_version

@@ -12,7 +12,7 @@ from cxrdraft.exchange.dicom.envelope import MAKER, UTF_8, long_string, write
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.uids import derive_uid, series_uid
 from cxrdraft.imaging import read_full
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 _SIDE = 1536
 _LINE = 44

@@ -13,7 +13,7 @@ from cxrdraft.exchange.dicom.sr_envelope import encode, observer
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.uids import analysed, derive_uid
 from cxrdraft.imaging.radiograph import Instance
-from cxrdraft.reports.report import Finding, Region
+from cxrdraft.reports.finding import Finding, Region
 
 _UNIT = Code("1", "UCUM", "no units")
 _EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")

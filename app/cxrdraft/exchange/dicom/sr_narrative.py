@@ -9,7 +9,7 @@ from cxrdraft.exchange import codes
 from cxrdraft.exchange.dicom.sr_envelope import encode, observer
 from cxrdraft.exchange.document import Document, Passage
 from cxrdraft.exchange.uids import analysed
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 _ELEMENTS = {
     codes.INDICATION: Code("121109", "DCM", "Indications for Procedure"),

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from cxrdraft.exchange.identity import conform
 from cxrdraft.imaging.radiograph import Identity, Instance
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _LONGEST_NAME = 48
 

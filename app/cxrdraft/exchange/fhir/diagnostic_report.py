@@ -13,7 +13,7 @@ from cxrdraft.exchange.document import Document, Passage
 from cxrdraft.exchange.identity import Name, spellings
 from cxrdraft.exchange.text import one_line
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 Json = dict[str, Any]
 

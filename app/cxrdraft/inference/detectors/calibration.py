@@ -6,7 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from cxrdraft.reports.report import Sensitivity, State, Value
+from cxrdraft.reports.finding import State
+from cxrdraft.reports.requests import Sensitivity
+from cxrdraft.reports.value import Value
 
 # What each sensitivity does to the odds at which a finding is called present or absent. Low
 # sensitivity calls less present and denies no more: a false denial is worse than silence.

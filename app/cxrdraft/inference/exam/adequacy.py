@@ -11,7 +11,8 @@ from scipy import fft
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.inference.exam.anatomy import Anatomy
-from cxrdraft.reports.report import Caution, Value
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.value import Value
 
 Edge = Literal["left", "top", "right", "bottom"]
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.preprocess import Square
 from cxrdraft.inference.runtime import graphs
-from cxrdraft.reports.report import Box
+from cxrdraft.reports.finding import Box
 
 Mask = NDArray[np.float32]  # the chance that each of its cells belongs to an organ
 

@@ -14,7 +14,7 @@ from cxrdraft.inference.exam.adequacy import cut_off, has_few_greys
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
 from cxrdraft.inference.exam.view_check import Judgement, ViewCheck
 from cxrdraft.inference.preprocess import Square, prepare_part
-from cxrdraft.reports.report import Box
+from cxrdraft.reports.finding import Box
 
 Pixels = NDArray[np.float32]
 

@@ -16,7 +16,7 @@ from cxrdraft.inference.preprocess import prepare
 from cxrdraft.lab.anatomy import frames
 from cxrdraft.lab.anatomy.pictures import Picture, mask_in
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 
 Row = tuple[str, int, str]  # which films, how many, and what became of them
 

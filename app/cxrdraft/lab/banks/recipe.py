@@ -11,7 +11,7 @@ from cxrdraft.corpora import load_corpus, openi
 from cxrdraft.corpora.corpus import Corpus, Split
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import read_settings
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.retrieval.openi import installed_archive
 
 _OPENI = "openi"

@@ -18,7 +18,8 @@ from cxrdraft.imaging import read_radiograph
 from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
 from cxrdraft.inference.preprocess import side_for
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Report, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.value import Value
 
 
 class Agreement(Value):

@@ -13,7 +13,7 @@ from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.language import read_sentence
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.index import Hits
 from cxrdraft.retrieval.search import BANK_EFFORT, GROUP_EFFORT, Search, places, places_of

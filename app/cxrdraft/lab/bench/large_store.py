@@ -11,7 +11,8 @@ import sqlalchemy as sa
 
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.pairs import pair
-from cxrdraft.reports.report import Report, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.value import Value
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.database import open_database, transaction
 from cxrdraft.store.reviews import review_row, stored_summary

@@ -20,7 +20,8 @@ from cxrdraft.lab.bench.agreement import Agreement, agreement
 from cxrdraft.lab.bench.baseline import Baseline
 from cxrdraft.lab.bench.replica import Replica, launched, post, unseen
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Value, Versions
+from cxrdraft.reports.report import Versions
+from cxrdraft.reports.value import Value
 
 _SMALL = 256
 _SMALL_FILMS = 48

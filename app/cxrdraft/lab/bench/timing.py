@@ -10,7 +10,7 @@ from statistics import median
 from cxrdraft.lab.bench.baseline import Baseline
 from cxrdraft.lab.bench.replica import Replica, post, unseen
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _CLIENTS = 16
 _BLOCKS = 3

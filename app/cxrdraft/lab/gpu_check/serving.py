@@ -13,7 +13,7 @@ from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.lab.gpu_check.check import Check
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Options
+from cxrdraft.reports.requests import Options
 
 log = logging.getLogger(__name__)
 

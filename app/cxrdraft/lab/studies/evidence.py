@@ -18,7 +18,7 @@ from cxrdraft.evaluation.text import TextScores, score_texts
 from cxrdraft.evaluation.truth import Flags, Truth
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.language import read_sentence, split_sentences
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _read = cache(read_sentence)
 

@@ -17,7 +17,7 @@ from cxrdraft.findings.zones import ANATOMY, weights_of
 from cxrdraft.lab.studies.evidence import Harm, claims, harm, mismatched, relevant
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.lab.studies.writer import Lesson, Writer
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 Span = tuple[str, ...]
 

@@ -10,7 +10,7 @@ from cxrdraft.evaluation.bootstrap import Estimate, estimate
 from cxrdraft.evaluation.truth import Flags, Truth
 from cxrdraft.lab.studies.evidence import Harm, claims, harm, mismatched, relevant
 from cxrdraft.lab.studies.setting import Scope, Setting
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 
 class GateEffect(Value):

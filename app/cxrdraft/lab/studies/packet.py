@@ -17,7 +17,7 @@ from cxrdraft.evaluation.statement import body
 from cxrdraft.imaging import read_radiograph
 from cxrdraft.lab.studies.setting import Setting
 from cxrdraft.language import split_sentences
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 PAGE, KEY = "packet.html", "key.json"
 

@@ -17,7 +17,7 @@ from cxrdraft.lab.studies.retrievers import score_all, train_sentences
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.language import read_sentence
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.entries import Entry
 from cxrdraft.retrieval.index import Numbers, Vectors

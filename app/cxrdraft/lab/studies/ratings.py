@@ -9,7 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.evaluation.bootstrap import Bootstrap, Estimate
 from cxrdraft.lab.studies.packet import Key
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 Error = Literal["none", "minor", "major"]
 

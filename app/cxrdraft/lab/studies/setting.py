@@ -14,7 +14,9 @@ from cxrdraft.evaluation.systems import own_reports
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Options, Report, Value, Versions
+from cxrdraft.reports.report import Report, Versions
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.value import Value
 
 
 class Scope(Value):

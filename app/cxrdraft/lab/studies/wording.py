@@ -12,7 +12,7 @@ from cxrdraft.evaluation.systems import own_reports
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.lab.studies.setting import Scope, Setting
 from cxrdraft.language import split_sentences
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _CHOOSERS = ("score and prior", "prior alone", "random")
 

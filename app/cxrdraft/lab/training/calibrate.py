@@ -14,7 +14,7 @@ from cxrdraft.findings.prior import weight_after
 from cxrdraft.inference.detectors.calibration import Calibration, FindingCalibration
 from cxrdraft.lab.training import thresholds
 from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags, fit_lines, fit_prior
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 _LEAST_AUROC = 0.65
 _ROUTINE_MISS_RATE = 0.05

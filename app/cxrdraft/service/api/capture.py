@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request
 from cxrdraft.exchange.dicom.capture import capture_uid, secondary_capture
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.transport.peers import PeerError
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.service.api.exports import note, require_standing
 from cxrdraft.service.api.versions import find_version
 from cxrdraft.service.auth.callers import Caller

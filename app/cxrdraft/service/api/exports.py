@@ -10,8 +10,9 @@ from pydantic import Field
 from cxrdraft.exchange import identity_from_fields, render
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Status, Value
+from cxrdraft.reports.report import Status
 from cxrdraft.reports.text import render_text
+from cxrdraft.reports.value import Value
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.api.parameters import Format
 from cxrdraft.service.http.problems import Problem

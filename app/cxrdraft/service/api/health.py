@@ -5,7 +5,8 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from cxrdraft.reports.report import Value, Versions
+from cxrdraft.reports.report import Versions
+from cxrdraft.reports.value import Value
 from cxrdraft.service.engine.drafting import Engine
 
 router = APIRouter(tags=["operations"])

@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from cxrdraft import exchange
 from cxrdraft.clinical.decisions import parse_settled
-from cxrdraft.reports.report import Options, Query, Sensitivity, Value
+from cxrdraft.reports.requests import Options, Sensitivity
+from cxrdraft.reports.retrieval import Query
+from cxrdraft.reports.value import Value
 from cxrdraft.service.http.problems import Problem, invalid
 
 Format = Literal["json", "text", exchange.Format]

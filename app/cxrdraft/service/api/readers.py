@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.service.auth.callers import SESSION_COOKIE, identify
 from cxrdraft.service.auth.sign_on import Attempt, SignOn, failed
 from cxrdraft.service.http.problems import Problem, documented

@@ -8,7 +8,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from cxrdraft.exchange import IDENTITY_FIELDS, identity_from_fields
-from cxrdraft.reports.report import Report, Retrieval, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.retrieval import Retrieval
+from cxrdraft.reports.value import Value
 from cxrdraft.service.api.parameters import (
     MEDIA_TYPES,
     ReportParameters,

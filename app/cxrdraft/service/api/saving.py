@@ -10,7 +10,8 @@ from pydantic import ConfigDict, Field, field_validator
 from cxrdraft.clinical.decisions import parse_settled
 from cxrdraft.drafting.revision import signed
 from cxrdraft.errors import RefusalError
-from cxrdraft.reports.report import Report, Revision, Settled
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Revision, Settled
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.api.exports import (
     OpenedVersion,

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.hl7 import incoming as hl7
 from cxrdraft.exchange.incoming import read_reports
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.service.http.problems import documented
 from cxrdraft.store.pilot import keep_returned
 

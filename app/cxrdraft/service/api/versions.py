@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.api.exports import (
     OpenedVersion,

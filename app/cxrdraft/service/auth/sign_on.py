@@ -12,7 +12,7 @@ from authlib.integrations.starlette_client import OAuth
 from authlib.oauth2.claims import JWTClaims
 
 from cxrdraft.exchange.text import one_line
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.settings import Settings
 from cxrdraft.store.audit import Actor

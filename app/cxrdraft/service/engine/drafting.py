@@ -14,7 +14,9 @@ from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.outline import EncodedStudy, Outline
 from cxrdraft.inference.preprocess import Square
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Caution, Options, Query, Report, Retrieval
+from cxrdraft.reports.report import Caution, Report
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.retrieval import Query, Retrieval
 from cxrdraft.service.engine.cache import StudyCache
 from cxrdraft.service.engine.cache_backends import open_backend
 from cxrdraft.service.engine.stages import Batcher, Stage

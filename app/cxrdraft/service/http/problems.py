@@ -14,7 +14,7 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from cxrdraft.errors import RefusalError, TryAgainError
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 
 MEDIA_TYPE = "application/problem+json"
 

@@ -4,7 +4,8 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Info, ProcessCollector
 
-from cxrdraft.reports.report import Report, State
+from cxrdraft.reports.finding import State
+from cxrdraft.reports.report import Report
 from cxrdraft.service.monitoring.scanners import ScannerCounters
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter
 
 from cxrdraft.exchange.dicom.study_facts import StudyFacts
 from cxrdraft.imaging import Identity
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 MOST_SCANNERS = 50
 

@@ -16,7 +16,8 @@ from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging import read_identity
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Caution, Options, Report
+from cxrdraft.reports.report import Caution, Report
+from cxrdraft.reports.requests import Options
 from cxrdraft.service.engine.drafting import Context, Drafted, Engine
 from cxrdraft.service.pacs.delivery import Courier, content_type
 from cxrdraft.service.pacs.films import Films

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.store.parked import Parked, give_up, list_parked, send_again
 
 _REPORT = Query(pattern=r"^[A-Za-z0-9_-]{1,64}$", description="A report's id.")

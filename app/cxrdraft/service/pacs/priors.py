@@ -10,7 +10,8 @@ from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.transport.peers import PeerError, deadline
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Caution, Options
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.requests import Options
 from cxrdraft.service.engine.drafting import Context
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.monitoring.metrics import Metrics

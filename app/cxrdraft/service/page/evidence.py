@@ -9,7 +9,12 @@ from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.clinical.decisions import DETAILS
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Finding, Options, Query, Region, Report, Sentence, Value
+from cxrdraft.reports.finding import Finding, Region
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.retrieval import Query
+from cxrdraft.reports.sentence import Sentence
+from cxrdraft.reports.value import Value
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.page.films import Files

@@ -14,7 +14,8 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_full
 from cxrdraft.imaging.pose import Pose
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Report, Value
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.value import Value
 from cxrdraft.service.api.versions import find_version
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.problems import Problem

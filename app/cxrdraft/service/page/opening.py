@@ -15,7 +15,9 @@ from pydicom.data import get_testdata_file
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.names import identify
-from cxrdraft.reports.report import Change, Level, Options, Side, Size, Value
+from cxrdraft.reports.finding import Change, Level, Side, Size
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.value import Value
 from cxrdraft.service.api.parameters import StudyParameter
 from cxrdraft.service.api.versions import find_version
 from cxrdraft.service.engine.drafting import Drafted

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.evaluation.bootstrap import Estimate, Floats, estimate
 from cxrdraft.evaluation.truth import Truth
-from cxrdraft.reports.report import State, Value
+from cxrdraft.reports.finding import State
+from cxrdraft.reports.value import Value
 
 States = Sequence[Mapping[str, State]]  # for each study; empty where it was refused
 

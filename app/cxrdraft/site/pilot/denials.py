@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from cxrdraft.corpora import Study
 from cxrdraft.inference.detectors.calibration import Calibration
-from cxrdraft.reports.report import Finding
+from cxrdraft.reports.finding import Finding
 
 Judged = Sequence[Mapping[str, Finding]]  # for each study; empty where it was refused
 

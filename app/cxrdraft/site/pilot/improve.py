@@ -22,7 +22,8 @@ from cxrdraft.inference.runtime.devices import choose_device
 from cxrdraft.lab.training.calibrate import Limits
 from cxrdraft.lab.training.recalibrate import recalibrate, with_calibration
 from cxrdraft.pipeline import Drafter
-from cxrdraft.reports.report import Finding, Options
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.requests import Options
 from cxrdraft.site.pilot.comparison import Comparison, States, compare
 from cxrdraft.site.pilot.denials import Judged, denying_no_more
 

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from cxrdraft.exchange.dicom.study_facts import StudyFacts
 from cxrdraft.exchange.incoming import IncomingReport, comparable, filled
-from cxrdraft.reports.report import State
+from cxrdraft.reports.finding import State
 from cxrdraft.reports.text import render_text
 from cxrdraft.store.pilot import StudyOutcome
 

@@ -14,7 +14,7 @@ from cxrdraft.corpora.from_text import label_from_reports
 from cxrdraft.corpora.sections import sections_of
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.evaluation.truth import Truth
-from cxrdraft.reports.report import Value
+from cxrdraft.reports.value import Value
 from cxrdraft.site.pilot.pairs import Pair
 
 Labels = Mapping[str, Mapping[str, bool]]  # by study UID, for those with a signed report

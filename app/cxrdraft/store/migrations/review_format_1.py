@@ -5,7 +5,10 @@ from typing import Literal
 
 from cxrdraft.clinical.catalogue import describe
 from cxrdraft.reports import pairs
-from cxrdraft.reports.report import Options, Report, Sections, Sentence, Source, Value
+from cxrdraft.reports.report import Report, Sections
+from cxrdraft.reports.requests import Options
+from cxrdraft.reports.sentence import Sentence, Source
+from cxrdraft.reports.value import Value
 from cxrdraft.reports.version import ReportVersion
 
 # Those reviews did not name their reader.
