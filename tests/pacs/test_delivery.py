@@ -3,19 +3,17 @@
 import asyncio
 import json
 import socket
-from contextlib import aclosing
 
 import pytest
 from pydantic import ValidationError
 
 from cxrdraft.exchange.transport.mllp import send_mllp
 from cxrdraft.exchange.transport.peers import PeerError
+from cxrdraft.service.delivery.courier import Courier
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import PacsSettings
-from cxrdraft.service.pacs.delivery import Courier
-from cxrdraft.service.pacs.worker import work
 from cxrdraft.store.drafts import Store
-from cxrdraft.store.jobs import Queue, enqueue_deliveries
+from cxrdraft.store.jobs import Queue, count_jobs, enqueue_deliveries
 from cxrdraft.store.parked import give_up, list_parked, send_again
 from cxrdraft.store.tables import jobs
 from pacs_samples import identity, report
@@ -38,7 +36,7 @@ def hook():
 
 def attempt(store, queued=False, **values):
     """Try the one destination once. Returns how that ended, and the error that shows."""
-    settings, metrics, queue = PacsSettings(**values), Metrics(), Queue(store.database, 60)
+    settings, metrics = PacsSettings(**values), Metrics()
     (kind,) = settings.destinations
     if not queued:
         with store.database.begin() as connection:
@@ -49,12 +47,9 @@ def attempt(store, queued=False, **values):
         return [s.labels["outcome"] for s in samples if s.name.endswith("total") and s.value]
 
     async def run():
-        async with aclosing(settings.webhook()) as webhook, asyncio.timeout(60):
-            courier = Courier(settings, store, queue, None, webhook)
-            worker = asyncio.create_task(work(queue, kind, courier.deliver, metrics))
+        async with Courier(settings, store, None, metrics), asyncio.timeout(60):
             while not ended():
                 await asyncio.sleep(0.01)
-            worker.cancel()
 
     asyncio.run(run())
     with store.database.connect() as connection:
@@ -93,7 +88,8 @@ def test_a_rejection_is_parked_unlogged_and_can_be_sent_again_or_given_up(store,
         assert "with AE" in caplog.text
         assert "Yamada" not in caplog.text
         queue = Queue(store.database, 60)
-        assert (queue.claim("mllp"), queue.count(), queue.count(True)) == (None, {}, {"mllp": 1})
+        counts = [count_jobs(store.database, parked) for parked in (False, True)]
+        assert (queue.claim("mllp"), counts) == (None, [{}, {"mllp": 1}])
 
         assert (send_again(store.database, "other"), send_again(store.database, None)) == (0, 1)
         listener.code = "AA"

@@ -14,6 +14,7 @@ from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.store.audit import Actor
 from cxrdraft.store.drafts import Store
+from cxrdraft.store.jobs import count_jobs
 from cxrdraft.store.retention import purge
 from cxrdraft.store.tables import metadata
 from cxrdraft.store.versions import Save
@@ -70,7 +71,7 @@ def test_pieces_in_any_order_and_twice_are_one_job(inbox, store):
     for numbers in ([2], [1, 2], [1, 1]):
         inbox.receive(STUDY, [image(number) for number in numbers])
     assert store.films(STUDY) == [b"image 1", b"image 2"]
-    assert inbox.backlog() == {"draft": 1, "sr": 0, "webhook": 0}
+    assert count_jobs(inbox.database) == {"draft": 1}
 
 
 def test_a_study_waits_until_it_has_settled(store, wait):

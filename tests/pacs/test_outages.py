@@ -11,14 +11,15 @@ from unittest.mock import Mock
 import pytest
 import sqlalchemy as sa
 
+from cxrdraft.service.monitoring.backlog import Backlog
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import PacsSettings
-from cxrdraft.service.pacs.backlog import Backlog
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.store import postgres
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError
 from cxrdraft.store.drafts import Store
+from cxrdraft.store.jobs import count_jobs
 from cxrdraft.store.retention import purge
 from pacs_samples import identity, report
 
@@ -31,9 +32,9 @@ def push(inbox, study):
 
 
 def gauges(inbox, monkeypatch):
-    monkeypatch.setattr("cxrdraft.service.pacs.backlog._PATIENCE_SECONDS", 60)
+    monkeypatch.setattr("cxrdraft.service.monitoring.backlog._PATIENCE_SECONDS", 60)
     metrics = Metrics()
-    asyncio.run(Backlog(inbox, metrics).refresh())
+    asyncio.run(Backlog(inbox.database, (), metrics).refresh())
     return [metrics.registry.get_sample_value(f"cxrdraft_store_{n}") for n in ("up", "full")]
 
 
@@ -75,7 +76,7 @@ def test_a_write_that_sqlite_finds_no_room_for_is_named_until_there_is(inbox, mo
     pages[0] = 10**6
     assert gauges(inbox, monkeypatch) == [1, 0]
     push(inbox, "1.1")
-    assert inbox.backlog() == {"draft": 1}
+    assert count_jobs(inbox.database) == {"draft": 1}
 
 
 def test_a_frozen_postgresql_fails_every_caller_and_is_taken_up_again(cluster, monkeypatch):

@@ -40,7 +40,7 @@ def drafted(service, file):
 
 
 def prior_of(service, draft):
-    return read_prior(service.app.state.pacs.store.database, draft["id"])
+    return read_prior(service.app.state.store.database, draft["id"])
 
 
 def said_before(draft):

@@ -250,7 +250,7 @@ def test_in_silent_mode_a_draft_is_kept_and_neither_sent_nor_shown(drafter, stud
     ):
         service.client.post(STUDIES, **related(film(study)))
         report_id = settled(service, study)["report_id"]
-        assert service.app.state.pacs.store.get(report_id)
+        assert service.app.state.store.get(report_id)
         for path in (f"/reports/{report_id}", f"/reports/{report_id}/current", "/worklist"):
             assert service.client.get(path).json()["code"] == "silent_mode"
         assert service.client.post("/report", content=film(study)).status_code == 403

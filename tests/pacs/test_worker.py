@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from cxrdraft.service.engine.worker import work
 from cxrdraft.service.http.problems import OverloadedError
 from cxrdraft.service.monitoring.metrics import Metrics
-from cxrdraft.service.pacs.worker import work
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Queue, enqueue
 

@@ -243,7 +243,7 @@ def test_a_study_is_as_it_was_left_under_another_model_and_without_its_images(
     upgraded = steered(drafter, seen)
     upgraded.versions = drafter.versions.model_copy(update={"model": "another"})
     with serving(upgraded, **settings, image_retention_hours=1e-6) as service:
-        until(lambda: not service.app.state.pacs.store.films(study))
+        until(lambda: not service.app.state.store.films(study))
         page.goto(f"{service.url}/?study={study}")
         expect(page.locator("#no-film")).to_contain_text("no longer at hand")
         expect(page.locator(".line .text")).to_have_text(left)

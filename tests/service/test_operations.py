@@ -13,7 +13,6 @@ import httpx
 
 from cxrdraft.service.monitoring.logs import Formatter
 from cxrdraft.service.pacs import PacsSettings
-from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.settings import Settings
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
@@ -58,7 +57,7 @@ def test_a_lost_database_shows_and_does_not_stop_uploads(drafter, png, problem, 
 
     with serving(drafter) as service:
         monkeypatch.setattr(Store, "get", unavailable)
-        monkeypatch.setattr(Inbox, "backlog", unavailable)
+        monkeypatch.setattr("cxrdraft.service.monitoring.backlog.count_jobs", unavailable)
         response = service.client.get("/reports/1")
         assert problem(response) == (503, "store_unavailable")
         assert "retry-after" in response.headers

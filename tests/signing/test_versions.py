@@ -63,7 +63,7 @@ def kept(service, drafter, film):
 
     def keep(**chances):
         draft = draft_of(drafter, film, chances)
-        return service.app.state.pacs.store.keep(draft, identity(generate_uid())).report.id
+        return service.app.state.store.keep(draft, identity(generate_uid())).report.id
 
     return keep
 
@@ -189,7 +189,7 @@ def test_after_a_correction_an_open_tab_keeps_its_edits_but_cannot_export_them(s
 
 def test_a_png_is_signed_and_amended_for_the_patient_that_the_query_names(service, drafter, film):
     draft = draft_of(drafter, film)
-    service.app.state.pacs.store.keep_upload(draft, None)
+    service.app.state.store.keep_upload(draft, None)
     tab = Open(service, draft.id)
     assert [tab.sign()["status"] for _ in range(2)] == ["final", "amended"]
     assert refusal(tab.get("current?format=sr")) == (422, "no_identity")

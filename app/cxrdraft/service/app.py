@@ -24,16 +24,19 @@ from cxrdraft.service.api import (
 )
 from cxrdraft.service.auth.callers import require_key
 from cxrdraft.service.auth.sign_on import SignOn
+from cxrdraft.service.delivery import routes as deliveries
+from cxrdraft.service.delivery.courier import Courier
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.access import AccessLog
 from cxrdraft.service.http.limits import BodyLimits
 from cxrdraft.service.http.origins import OwnOrigin
 from cxrdraft.service.http.problems import Problem, documented, handle_problems, respond
 from cxrdraft.service.http.proxy import RootPath
+from cxrdraft.service.monitoring.backlog import Backlog
 from cxrdraft.service.monitoring.metrics import Metrics
-from cxrdraft.service.pacs.backlog import Backlog
 from cxrdraft.service.settings import Settings
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError
+from cxrdraft.store.drafts import Store
 
 log = logging.getLogger(__name__)
 
@@ -52,12 +55,15 @@ def create_app(
         loaded = drafter or await asyncio.to_thread(
             Drafter.load, settings.model, settings.index, settings.device
         )
-        async with (
-            aclosing(Engine(loaded, settings, metrics)) as app.state.engine,
-            pacs.Pacs(hospital, app.state.engine) as app.state.pacs,
-        ):
-            app.state.backlog = Backlog(app.state.pacs.inbox, metrics)
-            yield
+        with Store(hospital.database_url) as store:
+            async with (
+                aclosing(Engine(loaded, settings, metrics)) as engine,
+                pacs.Pacs(hospital, store, engine) as link,
+                Courier(hospital, store, link.archive, metrics),
+            ):
+                app.state.store, app.state.engine, app.state.pacs = store, engine, link
+                app.state.backlog = Backlog(store.database, hospital.destinations, metrics)
+                yield
 
     app = FastAPIOffline(  # /docs with its own copy of Swagger UI, so that it needs no other host
         title="cxrdraft",
@@ -72,8 +78,8 @@ def create_app(
     app.state.sign_on = SignOn(settings) if settings.oidc_issuer else None
 
     keyed = [Depends(require_key)]
-    app.include_router(pacs.router, dependencies=keyed, responses=documented(401, 422))
-    app.include_router(signed_reports.router, dependencies=keyed, responses=documented(401, 422))
+    for router in (pacs.router, deliveries.router, signed_reports.router):
+        app.include_router(router, dependencies=keyed, responses=documented(401, 422))
     for router in (
         routes.router,
         reports.router,

@@ -115,6 +115,13 @@ def complete(connection: sa.Connection, job: Job) -> bool:
     return connection.execute(jobs.delete().where(job.held)).rowcount > 0
 
 
+def count_jobs(database: sa.Engine, parked: bool = False) -> dict[str, int]:
+    """How many jobs of each kind are still to do, or are parked."""
+    count = sa.select(jobs.c.kind, sa.func.count()).where(jobs.c.parked == parked)
+    with transaction(database) as connection:
+        return {row[0]: row[1] for row in connection.execute(count.group_by(jobs.c.kind))}
+
+
 class Queue:
     """Hands out jobs for `lease` seconds at a time. Every method blocks."""
 
@@ -156,13 +163,6 @@ class Queue:
     def release(self, job: Job, delay: float) -> None:
         """Give a job back without counting the attempt."""
         self._change(job, delay, token=uuid.uuid4().hex, attempts=job.attempts - 1)
-
-    def count(self, parked: bool = False) -> dict[str, int]:
-        """How many jobs of each kind are still to do, or are parked."""
-        count = sa.select(jobs.c.kind, sa.func.count()).group_by(jobs.c.kind)
-        count = count.where(jobs.c.parked == parked)
-        with transaction(self._database) as connection:
-            return {row[0]: row[1] for row in connection.execute(count)}
 
     def _hold(self, job: Job) -> float:
         return max(self.lease, job.backoff)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 
 from cxrdraft.exchange.dicom.capture import capture_uid, secondary_capture
 from cxrdraft.exchange.document import Document
@@ -11,8 +11,9 @@ from cxrdraft.reports.value import Value
 from cxrdraft.service.api.exports import note, require_standing
 from cxrdraft.service.api.versions import find_version
 from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import PacsDep
 
 router = APIRouter(tags=["signing"], responses=documented(400, 404, 409, 502, 503))
 
@@ -24,20 +25,19 @@ class Captured(Value):
 
 
 @router.post("/reports/{report_id}/capture", status_code=201)
-async def capture(request: Request, actor: Caller, report_id: str) -> Captured:
+async def capture(store: StoreDep, pacs: PacsDep, actor: Caller, report_id: str) -> Captured:
     """Store a Secondary Capture of the newest version in the PACS. A repeat stores nothing new."""
-    pacs: Pacs = request.app.state.pacs
-    stored = await asyncio.to_thread(find_version, request, report_id)
+    stored = await asyncio.to_thread(find_version, store, report_id)
     if pacs.archive is None:
         raise Problem(400, "no_pacs", "No PACS is configured. Set CXRDRAFT_PACS_URL.")
     if stored.study_uid is None:
         raise Problem(400, "no_pacs", "These files were uploaded, and have no study in the PACS.")
-    await asyncio.to_thread(require_standing, pacs.store, stored)
+    await asyncio.to_thread(require_standing, store, stored)
     document = Document.of(stored.report, stored.identity, stored.predecessor)
     file = await asyncio.to_thread(secondary_capture, document, await pacs.films(stored))
     try:
         await pacs.archive.store(file)
     except PeerError as error:
         raise Problem(502, "pacs_failed", str(error)) from None
-    await asyncio.to_thread(note, pacs.store, actor, stored, "capture")
+    await asyncio.to_thread(note, store, actor, stored, "capture")
     return Captured(sop_uid=capture_uid(document))

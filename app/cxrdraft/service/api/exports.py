@@ -15,9 +15,9 @@ from cxrdraft.reports.text import render_text
 from cxrdraft.reports.value import Value
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.api.parameters import Format
+from cxrdraft.service.http.media_types import content_type
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs import Pacs
-from cxrdraft.service.pacs.delivery import content_type
 from cxrdraft.store.audit import Action, Actor, record
 from cxrdraft.store.database import StoreUnavailableError, transaction
 from cxrdraft.store.drafts import Store

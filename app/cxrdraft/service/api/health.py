@@ -7,7 +7,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from cxrdraft.reports.report import Versions
 from cxrdraft.reports.value import Value
-from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.dependencies import EngineDep
 
 router = APIRouter(tags=["operations"])
 
@@ -41,9 +41,8 @@ async def healthz() -> Health:
 
 
 @router.get("/readyz")
-async def readyz(request: Request) -> Readiness:
+async def readyz(engine: EngineDep) -> Readiness:
     """What is serving, and on which devices. Losing Redis does not make a replica unready."""
-    engine: Engine = request.app.state.engine
     return Readiness(
         devices=engine.drafter.devices,
         versions=engine.drafter.versions,

@@ -10,8 +10,8 @@ from fastapi.responses import RedirectResponse
 from cxrdraft.reports.value import Value
 from cxrdraft.service.auth.callers import SESSION_COOKIE, identify
 from cxrdraft.service.auth.sign_on import Attempt, SignOn, failed
+from cxrdraft.service.dependencies import SettingsDep, StoreDep
 from cxrdraft.service.http.problems import Problem, documented
-from cxrdraft.service.settings import Settings
 from cxrdraft.store.audit import Actor
 from cxrdraft.store.sessions import begin_session, end_session
 
@@ -35,9 +35,8 @@ class Me(Value):
 
 
 @router.get("/me")
-def me(request: Request, actor: Known) -> Me:
+def me(settings: SettingsDep, actor: Known) -> Me:
     """Who the service takes the caller for."""
-    settings: Settings = request.app.state.settings
     return Me(
         name=actor.name if actor and settings.authenticates else None,
         authenticated=actor is not None,
@@ -59,9 +58,15 @@ async def login(request: Request, next: Annotated[str, Query(max_length=1000)] =
 
 
 @router.get("/callback", include_in_schema=False)
-async def callback(request: Request, state: str = "", code: str = "", error: str = "") -> Response:
+async def callback(
+    request: Request,
+    settings: SettingsDep,
+    store: StoreDep,
+    state: str = "",
+    code: str = "",
+    error: str = "",
+) -> Response:
     """Where the provider sends the browser back to."""
-    settings: Settings = request.app.state.settings
     sign_on = _sign_on(request)
     if error:
         raise failed(error)
@@ -72,8 +77,7 @@ async def callback(request: Request, state: str = "", code: str = "", error: str
         raise failed("it took too long, or began at an address other than this one") from None
     actor = await sign_on.finish(attempt, code)
     seconds = int(settings.session_hours * 3600)
-    database = request.app.state.pacs.store.database
-    token = await asyncio.to_thread(begin_session, database, actor, seconds)
+    token = await asyncio.to_thread(begin_session, store.database, actor, seconds)
     response = RedirectResponse(f"{settings.public_url}?{attempt.next}".rstrip("?"), 303)
     _set_cookie(request, response, SESSION_COOKIE, token, None)
     for spent in (f"{_ATTEMPT_COOKIE}_{attempt.state}", _SIGNED_OUT_COOKIE):
@@ -82,11 +86,11 @@ async def callback(request: Request, state: str = "", code: str = "", error: str
 
 
 @router.post("/logout", status_code=204, dependencies=[Depends(identify)])
-def logout(request: Request) -> Response:
+def logout(request: Request, settings: SettingsDep, store: StoreDep) -> Response:
     """End a browser's session. The provider then asks its next user who they are."""
     response = Response(status_code=204)
-    if request.app.state.settings.oidc_issuer and (token := request.cookies.get(SESSION_COOKIE)):
-        end_session(request.app.state.pacs.store.database, token)
+    if settings.oidc_issuer and (token := request.cookies.get(SESSION_COOKIE)):
+        end_session(store.database, token)
         _set_cookie(request, response, SESSION_COOKIE, "", 0)
         _set_cookie(request, response, _SIGNED_OUT_COOKIE, "1", _SIGNED_OUT_SECONDS)
     return response

@@ -9,8 +9,9 @@ from cxrdraft.reports.report import Report
 from cxrdraft.service.api.exports import note
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
 from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import PacsDep
 from cxrdraft.store.audit import AuditQuery, Entry, read_audit
 from cxrdraft.store.worklist import Worklist, WorklistQuery, read_worklist
 
@@ -19,20 +20,19 @@ router = APIRouter(tags=["kept drafts"], responses=documented(503))
 
 @router.get("/reports", responses=documented(400))
 def find_reports(
-    request: Request,
+    store: StoreDep,
     actor: Caller,
     study: Annotated[str | None, Query(description="A Study Instance UID.")] = None,
     accession: str | None = None,
     superseded: Annotated[bool, Query(description="List earlier drafts too.")] = False,
 ) -> list[Report]:
     """The current draft of each pushed or pulled study that matches."""
-    pacs: Pacs = request.app.state.pacs
     study, accession = (value.strip() or None if value else None for value in (study, accession))
     if study is None and accession is None:
         raise Problem(400, "missing_parameter", "Give `study` or `accession`.")
-    found = pacs.store.find(study, accession, superseded)
+    found = store.find(study, accession, superseded)
     for kept in found:
-        note(pacs.store, actor, kept, "json")
+        note(store, actor, kept, "json")
     return [kept.report for kept in found]
 
 
@@ -42,11 +42,15 @@ def find_reports(
     responses={200: {"content": {name: {} for name in MEDIA_TYPES}}, **documented(404)},
 )
 def get_report(
-    request: Request, actor: Caller, report_id: str, format: Format | None = None
+    request: Request,
+    store: StoreDep,
+    pacs: PacsDep,
+    actor: Caller,
+    report_id: str,
+    format: Format | None = None,
 ) -> Response:
     """A kept draft, as the model made it. The Link header leads from a superseded one onwards."""
-    pacs: Pacs = request.app.state.pacs
-    kept = pacs.store.get(report_id)
+    kept = store.get(report_id)
     if kept is None:
         raise Problem(
             404, "report_not_found", "No draft with this id is kept. It may have expired."
@@ -59,19 +63,19 @@ def get_report(
     else:
         response = pacs.render(form, kept.report, kept.identity)
     if kept.superseded:
-        for latest in pacs.store.find(kept.study_uid):
+        for latest in store.find(kept.study_uid):
             response.headers["Link"] = f'<{latest.report.id}>; rel="latest-version"'
-    note(pacs.store, actor, kept, form)
+    note(store, actor, kept, form)
     return response
 
 
 @router.get("/worklist")
-def worklist(request: Request, query: Annotated[WorklistQuery, Query()]) -> Worklist:
+def worklist(store: StoreDep, query: Annotated[WorklistQuery, Query()]) -> Worklist:
     """The pushed and pulled studies, each as its newest version or its refusal has it."""
-    return read_worklist(request.app.state.pacs.store.database, query)
+    return read_worklist(store.database, query)
 
 
 @router.get("/audit")
-def audit(request: Request, query: Annotated[AuditQuery, Query()]) -> list[Entry]:
+def audit(store: StoreDep, query: Annotated[AuditQuery, Query()]) -> list[Entry]:
     """Who opened, changed, signed or exported what, newest first."""
-    return read_audit(request.app.state.pacs.store.database, query)
+    return read_audit(store.database, query)

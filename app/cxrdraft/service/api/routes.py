@@ -18,10 +18,11 @@ from cxrdraft.service.api.parameters import (
     negotiate,
     with_fields,
 )
-from cxrdraft.service.engine.drafting import Engine, overrules_model
+from cxrdraft.service.dependencies import EngineDep
+from cxrdraft.service.engine.drafting import overrules_model
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.http.uploads import Upload, read_upload
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import PacsDep
 
 router = APIRouter(
     tags=["drafting"], responses=documented(400, 404, 408, 409, 413, 415, 502, 503, 504)
@@ -49,9 +50,10 @@ def _upload(fields: Mapping[str, str]) -> dict[str, Any]:
     responses={200: {"content": {media_type: {} for media_type in MEDIA_TYPES}}},
     openapi_extra=_upload({"indication": "as given", "comparison": "as given", **IDENTITY_FIELDS}),
 )
-async def report(request: Request, query: Annotated[ReportParameters, Query()]) -> Response:
+async def report(
+    request: Request, pacs: PacsDep, query: Annotated[ReportParameters, Query()]
+) -> Response:
     """Draft the report of one study."""
-    pacs: Pacs = request.app.state.pacs
     upload = await read_upload(request, allow_empty=True)
     asked = with_fields(query, upload.fields)
     options = asked.options()
@@ -72,13 +74,17 @@ async def report(request: Request, query: Annotated[ReportParameters, Query()]) 
 
 
 @router.post("/retrieve", response_model=Retrieval, openapi_extra=_upload({}))
-async def retrieve(request: Request, query: Annotated[RetrieveParameters, Query()]) -> Response:
+async def retrieve(
+    request: Request,
+    engine: EngineDep,
+    pacs: PacsDep,
+    query: Annotated[RetrieveParameters, Query()],
+) -> Response:
     """List the bank's best sentences for each patch, zone or finding, or for the whole image."""
-    engine: Engine = request.app.state.engine
     upload = await read_upload(request, allow_empty=True)
     asked = with_fields(query, upload.fields)
     study = _pulled(upload, asked.study)
-    files = await request.app.state.pacs.pull(study) if study else upload.files
+    files = await pacs.pull(study) if study else upload.files
     retrieval = await engine.retrieve(files, asked)
     return await run_in_threadpool(_json, retrieval)  # by patch, it runs to megabytes
 

@@ -4,7 +4,7 @@ import hashlib
 from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Response
 from pydantic import ConfigDict, Field, field_validator
 
 from cxrdraft.clinical.decisions import parse_settled
@@ -20,9 +20,11 @@ from cxrdraft.service.api.exports import (
 )
 from cxrdraft.service.api.versions import NUMBERS, find_version
 from cxrdraft.service.auth.callers import Caller, KeyBeforeBody
+from cxrdraft.service.dependencies import EngineDep, SettingsDep, StoreDep
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.problems import Problem, documented
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import PacsDep
+from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
 from cxrdraft.store.versions import Save, StaleError, SupersededError
 
@@ -60,7 +62,10 @@ class Edit(Revision):
     responses=documented(400, 403, 409, 412, 428),
 )
 def save(
-    request: Request,
+    store: StoreDep,
+    engine: EngineDep,
+    pacs: PacsDep,
+    settings: SettingsDep,
     actor: Caller,
     report_id: str,
     edit: Edit,
@@ -68,8 +73,7 @@ def save(
     idempotency_key: Annotated[str, Header(description="The same on each retry of a save.")] = "",
 ) -> Response:
     """Save the next version, and with `sign` make it final and send it."""
-    pacs: Pacs = request.app.state.pacs
-    store, newest = pacs.store, find_version(request, report_id)
+    newest = find_version(store, report_id)
     if edit.sign and not actor.can_sign:
         detail = "Only a named reader can sign. Sign on, or send a key of CXRDRAFT_READER_KEYS."
         raise Problem(403, "not_a_reader", detail)
@@ -77,7 +81,6 @@ def save(
         raise Problem(428, "missing_if_match", "Send the ETag of the edited version as If-Match.")
     asked = f"{idempotency_key} {if_match} {actor.model_dump_json()} {edit!r}"
     digest = hashlib.sha256(asked.encode()).hexdigest() if idempotency_key else None
-    organization = request.app.state.settings.organization
     try:
         # A proxy that compresses an answer makes its ETag weak.
         if etag(newest.report) not in (t.strip().removeprefix("W/") for t in if_match.split(",")):
@@ -85,12 +88,16 @@ def save(
         if edit.sign and newest.superseded:
             raise SupersededError
         change = Save(
-            _next(request, newest, edit), newest.report.version, actor, digest, organization
+            _next(store, engine, newest, edit),
+            newest.report.version,
+            actor,
+            digest,
+            settings.organization,
         )
         added = store.history.add(change, pacs.settings.destinations)
     except StaleError:
         if not (digest and (earlier := store.history.saved_by(report_id, digest))):
-            author = find_version(request, report_id).report.author.replace("^", ", ")
+            author = find_version(store, report_id).report.author.replace("^", ", ")
             detail = f"The newest version is another one, by {author}. Fetch it, and edit that."
             raise Problem(412, "stale", detail) from None
         added = earlier
@@ -103,18 +110,17 @@ def save(
 
 
 @router.post("/preview", responses=documented(400, 409))
-def preview(request: Request, actor: Caller, report_id: str, edit: Edit) -> ReportVersion:
+def preview(
+    store: StoreDep, engine: EngineDep, actor: Caller, report_id: str, edit: Edit
+) -> ReportVersion:
     """What the same save would give, less the signature. Nothing is stored."""
-    newest = find_version(request, report_id)
-    report = _next(request, newest, edit.model_copy(update={"sign": False}))
+    newest = find_version(store, report_id)
+    report = _next(store, engine, newest, edit.model_copy(update={"sign": False}))
     return ReportVersion.of(report, newest.report.version + 1, actor.name)
 
 
-def _next(request: Request, newest: StoredVersion, edit: Edit) -> Report:
-    engine: Engine = request.app.state.engine
-    start = (
-        newest if edit.restore is None else find_version(request, newest.report.id, edit.restore)
-    )
+def _next(store: Store, engine: Engine, newest: StoredVersion, edit: Edit) -> Report:
+    start = newest if edit.restore is None else find_version(store, newest.report.id, edit.restore)
     report = engine.drafter.revise(start.report, edit)
     if edit.sign:
         try:

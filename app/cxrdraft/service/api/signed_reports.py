@@ -8,6 +8,7 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.hl7 import incoming as hl7
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.reports.value import Value
+from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import documented
 from cxrdraft.store.pilot import keep_returned
 
@@ -35,7 +36,7 @@ class Receipt(Value):
         }
     },
 )
-async def take_signed_reports(request: Request) -> Response:
+async def take_signed_reports(request: Request, store: StoreDep) -> Response:
     """An HL7 ORU, which is answered by an ACK; a FHIR DiagnosticReport or Bundle; or an SR."""
     body = await request.body()
     if len(body) > _MAX_BYTES:
@@ -47,7 +48,7 @@ async def take_signed_reports(request: Request) -> Response:
         raise RefusalError("no_identity", detail)
     if not all(report.text for report in signed):
         raise RefusalError("unreadable_report", "A report holds no text. A PDF is not read.")
-    await asyncio.to_thread(keep_returned, request.app.state.pacs.store.database, signed)
+    await asyncio.to_thread(keep_returned, store.database, signed)
     if hl7.is_hl7(body):
         return Response(hl7.acknowledgement(body), media_type=_HL7)
     receipt = Receipt(kept=len(signed), unsigned=len(reports) - len(signed))

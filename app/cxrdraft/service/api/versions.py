@@ -16,6 +16,7 @@ from cxrdraft.service.api.exports import (
 )
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
 from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
@@ -40,43 +41,45 @@ Asked = Annotated[View, Query()]
 
 
 @router.get("/current", **_ANY_FORMAT)
-def current(request: Request, actor: Caller, report_id: str, asked: Asked) -> Response:
+def current(
+    request: Request, store: StoreDep, actor: Caller, report_id: str, asked: Asked
+) -> Response:
     """The newest version. Its ETag is the If-Match of the next save."""
-    return _read(request, actor, find_version(request, report_id), asked)
+    return _read(request, store, actor, find_version(store, report_id), asked)
 
 
 @router.get("/versions/{number}", **_ANY_FORMAT)
 def one_version(
     request: Request,
+    store: StoreDep,
     actor: Caller,
     report_id: str,
     number: Annotated[int, Path(ge=0, lt=NUMBERS)],
     asked: Asked,
 ) -> Response:
     """One version. 0 is the model's draft."""
-    return _read(request, actor, find_version(request, report_id, number), asked)
+    return _read(request, store, actor, find_version(store, report_id, number), asked)
 
 
 @router.get("/versions")
-def all_versions(request: Request, actor: Caller, report_id: str) -> list[ReportVersion]:
+def all_versions(store: StoreDep, actor: Caller, report_id: str) -> list[ReportVersion]:
     """Every version, oldest first."""
-    store: Store = request.app.state.pacs.store
-    first = find_version(request, report_id, 0)
+    first = find_version(store, report_id, 0)
     note(store, actor, first, "json")
     return [first.report, *store.history.saved(report_id)]
 
 
-def find_version(request: Request, report_id: str, number: int | None = None) -> StoredVersion:
+def find_version(store: Store, report_id: str, number: int | None = None) -> StoredVersion:
     """By default the newest."""
-    store: Store = request.app.state.pacs.store
     if (found := store.history.get(report_id, number)) is None:
         detail = "No such draft or version is kept. It may have expired."
         raise Problem(404, "report_not_found", detail)
     return found
 
 
-def _read(request: Request, actor: Caller, stored: StoredVersion, asked: View) -> Response:
-    store: Store = request.app.state.pacs.store
+def _read(
+    request: Request, store: Store, actor: Caller, stored: StoredVersion, asked: View
+) -> Response:
     format = asked.format or negotiate(request.headers.get("accept", ""))
     if format == "json":
         response = opened(store, stored)

@@ -41,7 +41,7 @@ async def _look_up(request: Request, sent: HTTPAuthorizationCredentials | None) 
         return await _bearer_of(request, sent.credentials)
     if settings.oidc_issuer and (token := request.cookies.get(SESSION_COOKIE)):
         _require_own_page(request, settings)
-        return await asyncio.to_thread(session_actor, request.app.state.pacs.store.database, token)
+        return await asyncio.to_thread(session_actor, request.app.state.store.database, token)
     return None
 
 

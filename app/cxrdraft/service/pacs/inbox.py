@@ -108,10 +108,6 @@ class Inbox:
         """None for a study of which no radiograph was pushed."""
         return read_progress(self.database, study_uid, self._settings.destinations)
 
-    def backlog(self, parked: bool = False) -> dict[str, int]:
-        """How many studies await a draft, and how many reports await each destination."""
-        return dict.fromkeys((DRAFT, *self._settings.destinations), 0) | self.queue.count(parked)
-
 
 def _lock(connection: sa.Connection, study_uid: str) -> Any:
     upsert(connection, studies, study_uid=study_uid, touched=time.time())

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from typing import Self
+from typing import Annotated, Self
 
-from fastapi import Response
+from fastapi import Depends, Request, Response
 
 from cxrdraft import exchange
 from cxrdraft.errors import RefusalError
@@ -19,12 +19,12 @@ from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.requests import Options
 from cxrdraft.service.engine.drafting import Context, Drafted, Engine
-from cxrdraft.service.pacs.delivery import Courier, content_type
+from cxrdraft.service.engine.worker import Workers, work
+from cxrdraft.service.http.media_types import content_type
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.priors import Priors
 from cxrdraft.service.pacs.settings import PacsSettings
-from cxrdraft.service.pacs.worker import work
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import DRAFT, Job
@@ -45,41 +45,29 @@ _PARTIAL = Caution(
 
 
 class Pacs:
-    """While entered, it drafts pushed studies, delivers their drafts and deletes old ones."""
+    """While entered, it drafts pushed studies and deletes old ones."""
 
-    def __init__(self, settings: PacsSettings, engine: Engine) -> None:
+    def __init__(self, settings: PacsSettings, store: Store, engine: Engine) -> None:
         self.settings = settings
         self._engine = engine
-        self._webhook = settings.webhook()
         self.archive = settings.archive() if settings.pacs_url else None
-        self.store = Store(settings.database_url)
+        self.store = store
         self.inbox = Inbox(self.store.database, settings)
         films = Films(self.store, self.archive)
         self.films, self._pull = films.of_draft, films.pull
         seconds = settings.prior_timeout_seconds
         self.priors = Priors(self.store, self.archive, films, seconds, engine.metrics)
         self._open = AsyncExitStack()
-        self._tasks: list[asyncio.Task[None]] = []
 
     async def __aenter__(self) -> Self:
-        self._open.enter_context(self.store)
-        self._open.push_async_callback(self._webhook.aclose)
         if self.archive:
             await self._open.enter_async_context(self.archive)
         queue, metrics = self.inbox.queue, self._engine.metrics
-        courier = Courier(self.settings, self.store, queue, self.archive, self._webhook)
-        loops = [
-            *(work(queue, DRAFT, self._draft, metrics) for _ in range(_DRAFTERS)),
-            *(work(queue, kind, courier.deliver, metrics) for kind in self.settings.destinations),
-            self._expire(),
-        ]
-        self._tasks = [asyncio.create_task(loop) for loop in loops]
+        drafters = (work(queue, DRAFT, self._draft, metrics) for _ in range(_DRAFTERS))
+        self._open.push_async_callback(Workers([*drafters, self._expire()]).stop)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.wait(self._tasks)
         await self._open.aclose()
 
     async def pull(self, study_uid: str) -> list[bytes]:
@@ -169,3 +157,11 @@ class Pacs:
             except Exception:  # the next round must still come
                 log.exception("old drafts could not be deleted")
             await asyncio.sleep(min(max(shortest / 10, 1), 600))
+
+
+async def _pacs(request: Request) -> Pacs:
+    pacs: Pacs = request.app.state.pacs
+    return pacs
+
+
+PacsDep = Annotated[Pacs, Depends(_pacs)]

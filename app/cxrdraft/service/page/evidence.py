@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 
 from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.clinical.decisions import DETAILS
@@ -15,7 +15,7 @@ from cxrdraft.reports.requests import Options
 from cxrdraft.reports.retrieval import Query
 from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.value import Value
-from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.dependencies import EngineDep
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.page.films import Files
 
@@ -33,9 +33,8 @@ class Patch(Value):
 
 
 @router.post("/evidence")
-async def evidence(request: Request, sent: Files) -> Report:
+async def evidence(engine: EngineDep, sent: Files) -> Report:
     """A draft of the same findings, for its patch maps and other wordings. It is not kept."""
-    engine: Engine = request.app.state.engine
     decided = (f for f in sent.report.findings if f.state in ("present", "absent"))
     options = Options(
         detail=True, settled={f.name: _spelled(f) for f in decided if not stands_for(f)}
@@ -44,9 +43,8 @@ async def evidence(request: Request, sent: Files) -> Report:
 
 
 @router.post("/places")
-async def places(request: Request, sent: Files) -> list[Patch]:
+async def places(engine: EngineDep, sent: Files) -> list[Patch]:
     """What every patch retrieves."""
-    engine: Engine = request.app.state.engine
 
     def search(exam: Exam, encodings: Sequence[Encoding]) -> list[Patch]:
         gated, ungated = (
@@ -62,9 +60,8 @@ async def places(request: Request, sent: Files) -> list[Patch]:
 
 
 @router.get("/source")
-def source(request: Request, id: str) -> Mapping[str, str]:
+def source(engine: EngineDep, id: str) -> Mapping[str, str]:
     """The sections of a report that the bank quotes."""
-    engine: Engine = request.app.state.engine
     if (sections := engine.drafter.source_report(id)) is None:
         raise Problem(404, "source_not_found", "The bank no longer holds this report.")
     return sections

@@ -17,10 +17,11 @@ from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.value import Value
 from cxrdraft.service.api.versions import find_version
+from cxrdraft.service.dependencies import EngineDep, StoreDep
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.http.uploads import read_upload
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import PacsDep
 
 _WHITE = 65535
 _NOT_SHOWN = ("duplicate", "no_identity")
@@ -49,11 +50,10 @@ class Film(Value):
     negative: bool
 
 
-async def _files(request: Request, draft: str) -> DraftFiles:
+async def _files(request: Request, store: StoreDep, pacs: PacsDep, draft: str) -> DraftFiles:
     """The service keeps no dropped file, so the browser sends those along."""
-    pacs: Pacs = request.app.state.pacs
     upload = await read_upload(request, allow_empty=True)
-    stored = await asyncio.to_thread(find_version, request, draft)
+    stored = await asyncio.to_thread(find_version, store, draft)
     if stored.study_uid:
         return DraftFiles(stored.report, await pacs.films(stored))
     if len(upload.files) != len(stored.report.study.images):
@@ -66,30 +66,25 @@ Files = Annotated[DraftFiles, Depends(_files)]
 
 
 @router.post("/films")
-async def films(request: Request, sent: Files) -> StreamingResponse:
+async def films(store: StoreDep, engine: EngineDep, sent: Files) -> StreamingResponse:
     """A lateral that came after the draft is among them."""
-    pacs: Pacs = request.app.state.pacs
     study = sent.report.study
-    pushed = await asyncio.to_thread(pacs.store.films, study.study_uid or "")
+    pushed = await asyncio.to_thread(store.films, study.study_uid or "")
     is_pushed = not set(pushed).isdisjoint(sent.files)
     late = [file for file in pushed if is_pushed and file not in sent.files]
     used = [index for index, image in enumerate(study.images) if image.used]
-    return await _stream(request, [*sent.files, *late], used)
+    return await _stream(engine, [*sent.files, *late], used)
 
 
 @router.post("/prior")
-async def prior_films(request: Request, draft: str) -> StreamingResponse:
+async def prior_films(pacs: PacsDep, engine: EngineDep, draft: str) -> StreamingResponse:
     """The films of the study that this draft was compared with."""
-    pacs: Pacs = request.app.state.pacs
     if (prior := await pacs.priors.of(draft)) is None:
         raise Problem(404, "no_prior", "This draft has no prior study.")
-    return await _stream(request, await pacs.priors.films(prior), ())
+    return await _stream(engine, await pacs.priors.films(prior), ())
 
 
-async def _stream(
-    request: Request, files: Sequence[bytes], used: Sequence[int]
-) -> StreamingResponse:
-    engine: Engine = request.app.state.engine
+async def _stream(engine: Engine, files: Sequence[bytes], used: Sequence[int]) -> StreamingResponse:
     try:
         exam = await engine.examine(files, lambda exam, _: exam)
     except RefusalError:  # what one model will not judge, a radiologist can still look at

@@ -20,10 +20,11 @@ from cxrdraft.reports.requests import Options
 from cxrdraft.reports.value import Value
 from cxrdraft.service.api.parameters import StudyParameter
 from cxrdraft.service.api.versions import find_version
+from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.engine.drafting import Drafted
 from cxrdraft.service.http.problems import Problem, invalid
 from cxrdraft.service.http.uploads import read_upload
-from cxrdraft.service.pacs import Pacs
+from cxrdraft.service.pacs import Pacs, PacsDep
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import Prior
 
@@ -69,17 +70,18 @@ class Entry(Value):
 
 
 @router.post("/open")
-async def open_draft(request: Request, wanted: Annotated[Wanted, Query()]) -> Opened:
+async def open_draft(
+    request: Request, store: StoreDep, pacs: PacsDep, wanted: Annotated[Wanted, Query()]
+) -> Opened:
     """A study that has a draft is never drafted again, so it opens as it was left."""
-    pacs: Pacs = request.app.state.pacs
     if wanted.draft is not None:
         report_id = wanted.draft
     elif wanted.study:
-        report_id = await _of_study(pacs, wanted.study)
+        report_id = await _of_study(store, pacs, wanted.study)
     else:
-        report_id = await _of_files(request, wanted.sample)
-    stored = await asyncio.to_thread(find_version, request, report_id, 0)
-    saved = await asyncio.to_thread(pacs.store.history.saved, report_id)
+        report_id = await _of_files(request, store, pacs, wanted.sample)
+    stored = await asyncio.to_thread(find_version, store, report_id, 0)
+    saved = await asyncio.to_thread(store.history.saved, report_id)
     prior = await pacs.priors.of(report_id)
     return Opened(
         id=report_id,
@@ -119,13 +121,13 @@ def sample() -> FileResponse:
     return FileResponse(path, media_type="application/dicom")
 
 
-async def _of_study(pacs: Pacs, study_uid: str) -> str:
-    for kept in await asyncio.to_thread(pacs.store.find, study_uid):
+async def _of_study(store: Store, pacs: Pacs, study_uid: str) -> str:
+    for kept in await asyncio.to_thread(store.find, study_uid):
         return kept.report.id
     progress = await asyncio.to_thread(pacs.inbox.progress, study_uid)
     if progress and progress.refusal:
         raise Problem(422, progress.refusal.code, progress.refusal.message)
-    pushed = await asyncio.to_thread(pacs.store.films, study_uid)
+    pushed = await asyncio.to_thread(store.films, study_uid)
     options = Options()
     drafted = await (
         pacs.draft(pushed, options) if pushed else pacs.draft_pulled(study_uid, options)
@@ -133,15 +135,14 @@ async def _of_study(pacs: Pacs, study_uid: str) -> str:
     return (await pacs.keep(drafted)).id
 
 
-async def _of_files(request: Request, sample: bool) -> str:
-    pacs: Pacs = request.app.state.pacs
+async def _of_files(request: Request, store: Store, pacs: Pacs, sample: bool) -> str:
     upload = await read_upload(request)
     try:
         options = Options.model_validate_json(upload.fields.get("options", "{}"))
     except ValidationError as error:
         raise invalid(error.errors()) from None
     drafted = await pacs.draft(upload.files, options)
-    return await asyncio.to_thread(_keep, pacs.store, upload.files, drafted, options, sample)
+    return await asyncio.to_thread(_keep, store, upload.files, drafted, options, sample)
 
 
 def _keep(

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 
 from cxrdraft.errors import CxrdraftError, RefusalError
@@ -18,6 +18,19 @@ _POLL_S = 0.5
 _OUTAGE_S = 2.0
 
 Handler = Callable[[Job], Awaitable[None]]
+
+
+class Workers:
+    """Loops that run from now until they are stopped."""
+
+    def __init__(self, loops: Iterable[Coroutine[object, object, None]]) -> None:
+        self._tasks = [asyncio.create_task(loop) for loop in loops]
+
+    async def stop(self) -> None:
+        """Cancel each, and wait until it has given back its job."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
 
 
 async def work(queue: Queue, kind: str, handle: Handler, metrics: Metrics) -> None:

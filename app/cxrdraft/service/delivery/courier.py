@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 from dataclasses import dataclass, field
+from typing import Self
 
 import httpx
 
@@ -11,18 +12,14 @@ from cxrdraft import exchange
 from cxrdraft.exchange.transport.acknowledgements import check_fhir, check_hl7
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.transport.mllp import send_mllp
-from cxrdraft.exchange.transport.peers import Peer
+from cxrdraft.service.engine.worker import Workers, work
+from cxrdraft.service.http.media_types import content_type
+from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Job, Queue
 
 log = logging.getLogger(__name__)
-
-
-def content_type(format: str) -> str:
-    """The Content-Type of `json` or of one of the hospital's formats."""
-    media_type = exchange.MEDIA_TYPES.get(format, "application/json")
-    return f"{media_type}; charset=utf-8" if format == "hl7" else media_type
 
 
 @dataclass(frozen=True)
@@ -34,21 +31,29 @@ class Parcel:
 
 
 class Courier:
-    """Delivers at least once: a repeat carries the same UID, control ID or Idempotency-Key."""
+    """While entered, it delivers what is queued.
+
+    It does so at least once: a repeat carries the same UID, control ID or Idempotency-Key.
+    """
 
     def __init__(
-        self,
-        settings: PacsSettings,
-        store: Store,
-        queue: Queue,
-        archive: DicomWeb | None,
-        webhook: Peer,
+        self, settings: PacsSettings, store: Store, archive: DicomWeb | None, metrics: Metrics
     ) -> None:
         self._settings = settings
         self._store = store
-        self._queue = queue
+        self._queue = Queue(store.database, settings.lease_seconds)
         self._archive = archive
-        self._webhook = webhook
+        self._webhook = settings.webhook()
+        self._metrics = metrics
+
+    async def __aenter__(self) -> Self:
+        kinds = self._settings.destinations
+        self._workers = Workers(work(self._queue, k, self.deliver, self._metrics) for k in kinds)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._workers.stop()
+        await self._webhook.aclose()
 
     async def deliver(self, job: Job) -> None:
         """Raises PeerError unless the destination has taken the report."""

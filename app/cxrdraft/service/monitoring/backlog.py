@@ -1,12 +1,14 @@
 """The gauges that have to be read from the database."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import sqlalchemy as sa
+
 from cxrdraft.service.monitoring.metrics import Metrics
-from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError, check_writable
+from cxrdraft.store.jobs import DRAFT, count_jobs
 
 _PATIENCE_SECONDS = 2
 
@@ -22,8 +24,9 @@ class _State:
 class Backlog:
     """One query at a time, waited for only briefly: a hung database must not hang /metrics."""
 
-    def __init__(self, inbox: Inbox, metrics: Metrics) -> None:
-        self._inbox = inbox
+    def __init__(self, database: sa.Engine, destinations: Sequence[str], metrics: Metrics) -> None:
+        self._database = database
+        self._none = dict.fromkeys((DRAFT, *destinations), 0)
         self._metrics = metrics
         self._asking: asyncio.Task[_State] | None = None
 
@@ -43,8 +46,9 @@ class Backlog:
     def _ask(self) -> _State:
         state = _State()
         try:
-            state = _State(waiting=self._inbox.backlog(), parked=self._inbox.backlog(parked=True))
-            check_writable(self._inbox.database)
+            waiting, parked = (self._none | count_jobs(self._database, p) for p in (False, True))
+            state = _State(waiting=waiting, parked=parked)
+            check_writable(self._database)
         except StoreUnavailableError as error:
             return replace(state, full=isinstance(error, StoreFullError))
         return replace(state, up=True)
