@@ -1,4 +1,4 @@
-"""What the release wrote opens whole. `write_fixtures.py` says how it was written."""
+"""What release f94cb94 wrote opens whole. `write_f94cb94.py` says how it was written."""
 
 import json
 import shutil

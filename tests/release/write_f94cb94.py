@@ -1,6 +1,6 @@
 """How `stored/` was written. It runs only in a checkout of the release, f94cb94:
 
-    cd RELEASE && PYTHONPATH=app:tests python PATH/write_fixtures.py OUT
+    cd RELEASE && PYTHONPATH=app:tests python PATH/write_f94cb94.py OUT
 
 The sentences are the example bank's, the film is pydicom's, and the ratings are made up.
 """
