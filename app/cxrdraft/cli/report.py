@@ -1,5 +1,6 @@
 """`cxrdraft report`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -64,4 +65,10 @@ def command(
 
 
 def _text(file: Path | None) -> str | None:
-    return file.read_text("utf-8-sig", errors="replace") if file else None
+    if file is None:
+        return None
+    with suppress(UnicodeDecodeError):
+        # UTF-16 with no byte order mark decodes as UTF-8, with a null beside each letter.
+        if "\0" not in (text := file.read_text("utf-8-sig")):
+            return text
+    raise CxrdraftError(f"{file} is not UTF-8 text. Save it as UTF-8.")

@@ -3,34 +3,27 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+
+from pydicom.valuerep import DT
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.reports.value import Value
 
-LONGEST_TEXT = 50_000
-
-# What a coded section is called, or HL7's suffix for it → the heading that the labeler knows.
-_HEADINGS = {
-    "COMPARISON": "previous|prior|comparison",
-    "INDICATION": "indication|history|reason|request|clinical",
-    "TECHNIQUE": "technique|procedure description|dose",
-    "RECOMMENDATION": "recommend|^rec$",
-    "ADDENDUM": "addend|^adt$",
-    "IMPRESSION": "impression|conclusion|summary|^imp$",
-    "FINDINGS": "finding|^gdt$",
-}
+_ADDENDUM = re.compile(r"\W*addend", re.IGNORECASE)
+_SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
 
 
 class IncomingReport(Value):
     """`accessions` are the numbers that may be the study's, the likeliest first.
 
     `issued` is in seconds since the epoch. `origin` says where a person can find the report, and
-    `personal` holds names and numbers that came with it.
+    `personal` holds names and numbers that came with it. `text` is empty where the report lies in
+    a PDF or elsewhere. One that is `withdrawn` takes back the study's earlier report.
     """
 
     text: str
     signed: bool
+    withdrawn: bool = False
     study_uid: str = ""
     accessions: tuple[str, ...] = ()
     patients: tuple[str, ...] = ()
@@ -60,31 +53,24 @@ def filled(*values: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (value.strip() for value in values))))
 
 
-def heading_of(*names: str) -> str:
-    """The section that any of these names stands for, or ""."""
-    found = (h for h, words in _HEADINGS.items() if any(re.search(words, n.lower()) for n in names))
-    return next(found, "")
+def last_word(reports: Iterable[IncomingReport]) -> IncomingReport | None:
+    """A study's signed report as it stands now.
 
-
-def under_headings(passages: Iterable[tuple[str, str]]) -> str:
-    """Texts, each with its section's heading or "", as one report."""
-    lines, current = [], ""
-    for heading, text in passages:
-        if heading not in ("", current):
-            lines.append(f"\n{heading}:")
-            current = heading
-        lines.append(text.replace("\r\n", "\n").replace("\0", ""))
-    if len(report := "\n".join(lines).strip()) > LONGEST_TEXT:
-        raise RefusalError("too_large", f"The report is over {LONGEST_TEXT:,} characters.")
-    return report.encode(errors="replace").decode()
+    A later report replaces an earlier one, unless it is only an addendum to it or takes it back.
+    """
+    last = None
+    for report in sorted(reports, key=lambda report: report.issued or 0):
+        if last and _ADDENDUM.match(report.text) and not _SECTION.search(report.text):
+            report = report.model_copy(update={"text": f"{last.text}\n\n{report.text}"})
+        last = None if report.withdrawn else report
+    return last
 
 
 def moment(digits: str) -> float | None:
     """A time as HL7 and DICOM write it. Without an offset it is this machine's."""
-    if found := re.fullmatch(r"(\d{8,14})(?:\.\d*)?([+-]\d{4})?", digits.strip()):
-        with suppress(ValueError, OverflowError):
-            form = "%Y%m%d%H%M%S%z" if found[2] else "%Y%m%d%H%M%S"
-            return datetime.strptime(found[1].ljust(14, "0") + (found[2] or ""), form).timestamp()
+    with suppress(ValueError, OverflowError):
+        if len(digits := digits.strip()) >= len("YYYYMMDD") and (when := DT(digits)):
+            return when.timestamp()
     return None
 
 

@@ -1,129 +1,124 @@
-"""The reports in HL7 v2 ORU messages, and the acknowledgement that their sender waits for."""
+"""The reports in an HL7 v2 ORU message."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from cxrdraft.exchange import codes
-from cxrdraft.exchange.outside_report import (
-    IncomingReport,
-    filled,
+from cxrdraft.exchange.hl7.groups import STUDY_CODES, OrderGroup, order_groups
+from cxrdraft.exchange.hl7.message import MISSING, Message, Segment
+from cxrdraft.exchange.outside_report import IncomingReport, filled, moment, unreadable
+from cxrdraft.exchange.report_text import (
+    attached_text,
+    closed,
     heading_of,
-    moment,
+    named,
+    only_points_elsewhere,
+    speaks_of_the_film,
     under_headings,
-    unreadable,
 )
+from cxrdraft.exchange.statuses import is_signed, is_withdrawn
+from cxrdraft.exchange.uids import is_uid
 
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:MSH|FHS|BHS)[^\w\s]{5}")
-_SIGNED = {"F", "C", "A"}  # final, corrected, and what many systems send for an addendum
-_STUDY_CODES = {codes.STUDY.value, "110180"}
-
-
-@dataclass(frozen=True, repr=False)
-class _Segment:
-    """`marks` separate fields, components, repetitions, escapes and subcomponents."""
-
-    fields: list[str]
-    marks: str
-
-    def raw(self, number: int) -> str:
-        return self.fields[number] if number < len(self.fields) else ""
-
-    def each(self, number: int, component: int = 1) -> list[str]:
-        """One component of each repetition of a field."""
-        repeats = (text.split(self.marks[1]) for text in self.raw(number).split(self.marks[2]))
-        values = [parts[component - 1] if component <= len(parts) else "" for parts in repeats]
-        return ["" if value == '""' else self.unescaped(value) for value in values]
-
-    def get(self, number: int, component: int = 1) -> str:
-        return self.each(number, component)[0].strip()
-
-    def unescaped(self, text: str) -> str:
-        meanings = dict(zip("FSRET", self.marks, strict=True))
-        breaks = (".br", ".sp", "X0D", "X0A")
-        escape = re.escape(self.marks[3])
-        return re.sub(
-            rf"{escape}([A-Z.][\w +-]{{0,16}}){escape}",
-            lambda found: "\n" if found[1].startswith(breaks) else meanings.get(found[1], ""),
-            text,
-        )
+_PROSE = ("TX", "FT", "ST", "")
+_CODED = ("CE", "CWE", "CNE")
+_ATTACHED = ("ED", "RP")
 
 
-def is_hl7(data: bytes) -> bool:
-    """Whether it opens as a message or a batch does."""
-    return bool(_OPENING.match(data))
+def read_oru(message: Message) -> list[IncomingReport]:
+    """One report for each OBR."""
+    groups = [group for group in order_groups(message) if group.request is not MISSING]
+    if message.kind[0] != "ORU" or not groups:
+        raise unreadable("The HL7 message is no ORU^R01 with an OBR segment.")
+    return [_report(group, _reported_with(groups, at)) for at, group in enumerate(groups)]
 
 
-def read_hl7(data: bytes) -> list[IncomingReport]:
-    """One report for each OBR, of any number of messages."""
-    orders: list[tuple[_Segment, list[_Segment]]] = []
-    patient = nobody = _Segment([], "|^~\\&")
-    members: list[_Segment] = []
-    for segment in _segments(data):
-        match segment.fields[0]:
-            case "MSH":
-                patient, members = nobody, []
-            case "PID":
-                patient = segment
-            case "OBR":
-                orders.append((patient, members := [segment]))
-            case _:
-                members.append(segment)
-    if not orders:
-        raise unreadable("The HL7 message has no OBR segment. Send an ORU^R01.")
-    return [_report(patient, members[0], members[1:]) for patient, members in orders]
+def _reported_with(groups: list[OrderGroup], at: int) -> OrderGroup:
+    """ORC-1 is CN where one report, under the last of several orders, answers them all."""
+    own = groups[at]
+    if own.order.get(1) != "CN" or own.all("OBX"):
+        return own
+    nearest = (*groups[at + 1 :], *reversed(groups[:at]))
+    return next((g for g in nearest if g.patient is own.patient and g.all("OBX")), own)
 
 
-def acknowledgement(data: bytes) -> bytes:
-    """An ACK that accepts the first message, written with that message's own separators."""
-    header = next(segment for segment in _segments(data) if segment.fields[0] == "MSH")
-    field, control = header.marks[0], header.raw(10)
-    answer = [
-        *("MSH", header.marks[1:], "CXRDRAFT", header.raw(6), header.raw(3), header.raw(4)),
-        *(f"{datetime.now(UTC):%Y%m%d%H%M%S%z}", "", header.marks[1].join(("ACK", "R01", "ACK"))),
-        *(control, header.raw(11), header.raw(12)),
-    ]
-    return f"{field.join(answer)}\r{field.join(('MSA', 'AA', control))}\r".encode()
-
-
-def _segments(data: bytes) -> Iterator[_Segment]:
-    latin = b"8859/" in re.split(rb"[\r\n]", data.lstrip()[:1024])[0]
-    text = data.decode("latin-1" if latin else "utf-8-sig", "replace")
-    marks = ""
-    for line in re.split(r"[\r\n\x0b\x1c]+", text):
-        if re.match(r"MSH[^\w\s]{5}", line.lstrip()):
-            marks = line.lstrip()[3:8]
-            yield _Segment(["MSH", marks[0], *line.split(marks[0])[1:]], marks)
-        elif marks:
-            yield _Segment(line.split(marks[0]), marks)
-
-
-def _report(patient: _Segment, request: _Segment, rest: list[_Segment]) -> IncomingReport:
-    results = [segment for segment in rest if segment.fields[0] == "OBX"]
-    uids = [segment.get(5) for segment in results if segment.get(3) in _STUDY_CODES]
-    uids += [segment.get(1) for segment in rest if segment.fields[0] == "ZDS"]
-    texts = [
-        segment
-        for segment in results
-        if segment.get(2) in ("TX", "FT", "ST", "")
-        and segment.get(3) not in _STUDY_CODES
-        and segment.get(3, 3) != codes.PRIVATE
-        and segment.get(11) not in ("D", "W", "X")  # deleted, wrong, not obtained
-    ]
-    statuses = {request.get(25)} if request.get(25) else {segment.get(11) for segment in texts}
+def _report(group: OrderGroup, reported: OrderGroup) -> IncomingReport:
+    request, patient = group.request, group.patient
+    results = [result for result in reported.all("OBX") if result.get(3) not in STUDY_CODES]
+    standing = [result for result in results if not is_withdrawn(result.get(11))]
+    statuses = filled(request.get(25) or reported.request.get(25)) or filled(
+        *(result.get(11) for result in standing or results)
+    )
+    verdicts = [is_signed(status) for status in statuses]
     return IncomingReport(
-        text=under_headings(map(_passage, texts)),
-        signed=bool(statuses) and statuses <= _SIGNED,
-        study_uid=next(filter(None, uids), ""),
-        accessions=filled(request.get(18), request.get(3), request.get(2)),
-        patients=filled(*patient.each(3), patient.get(2)),
-        issued=moment(request.get(22)),
-        personal=filled(*patient.each(5), *patient.each(5, 2), request.get(32)),
+        text=_text(reported),
+        signed=bool(verdicts) and all(verdicts),
+        withdrawn=bool(statuses) and all(map(is_withdrawn, statuses)),
+        study_uid=group.study_uid,
+        accessions=group.accessions,
+        patients=group.patients,
+        issued=moment(request.get(22) or reported.request.get(22)),
+        personal=filled(
+            *(name for part in (1, 2, 3) for name in patient.each(5, part)),
+            *(name for part in (1, 2, 3) for name in request.each(32, 1, part)),
+        ),
     )
 
 
-def _passage(result: _Segment) -> tuple[str, str]:
-    suffix = result.get(3).rpartition(result.marks[4])[2]
-    lines = (result.unescaped(line) for line in result.raw(5).split(result.marks[2]))
-    return heading_of(suffix, result.get(3, 2)), "\n".join(lines)
+def _text(group: OrderGroup) -> str:
+    passages = list(_passages(group))
+    # Where one row holds the whole report, as IHE has it, the others repeat or encode its parts.
+    if whole := "\n".join(text for row, _, text in passages if row.get(3) == codes.REPORT.value):
+        passages = [
+            (row, heading, text)
+            for row, heading, text in passages
+            if row.get(3) == codes.REPORT.value
+            or (text not in whole and (heading or row.get(2) not in _CODED))
+        ]
+    text = under_headings((heading, text) for _, heading, text in passages)
+    if not text:
+        # The notes on the order itself often give the history, and so count only now.
+        notes = group.rest[: next((n for n, s in enumerate(group.rest) if s.name == "OBX"), None)]
+        text = under_headings(("", note.text(3)) for note in notes if note.name == "NTE")
+    attached = any(row.get(2) in _ATTACHED and not _attachment(row) for row in group.all("OBX"))
+    elsewhere = only_points_elsewhere(text) or (attached and not speaks_of_the_film(text))
+    return "" if elsewhere else text
+
+
+def _passages(group: OrderGroup) -> Iterator[tuple[Segment, str, str]]:
+    """Each result and the notes below it: its row, its heading and its text."""
+    row, heading = MISSING, ""
+    for segment in group.rest:
+        if segment.name == "OBX":
+            continues = row is not MISSING and segment.text(3) in ("", row.text(3))
+            name = segment.get(3, 2)
+            if not continues:
+                heading = heading_of(segment.get(3), segment.get(3, 1, 2), name)
+            row, text = segment, _value(segment)
+            is_item = not (continues or heading or segment.get(3) == group.request.get(4))
+            text = named(name, text) if is_item and not only_points_elsewhere(text) else text
+        elif segment.name == "NTE" and row is not MISSING:
+            text = segment.text(3)
+        else:
+            continue
+        left_out = row.get(3, 3) == codes.PRIVATE or is_withdrawn(row.get(11))
+        if not (left_out or only_points_elsewhere(text)) and (text or row.get(2) in _PROSE):
+            yield row, heading, text
+
+
+def _value(result: Segment) -> str:
+    kind = result.get(2).upper()
+    if kind in _CODED:
+        meanings = zip(result.each(5, 2), result.each(5, 9), result.each(5), strict=True)
+        return "\n".join(closed(next(filter(None, words), "")) for words in meanings)
+    if kind not in _PROSE:
+        return _attachment(result)
+    text = result.text(5)
+    is_a_uid = is_uid(text) and text.count(".") > 1
+    return "" if is_a_uid or result.get(3) in STUDY_CODES else text
+
+
+def _attachment(result: Segment) -> str:
+    if result.get(2) != "ED" or result.get(5, 4).lower() != "base64":
+        return ""
+    subtype = (result.get(5, 3) or result.get(5, 2)).lower().removeprefix("text/")
+    kind = "plain" if subtype in ("text", "txt") else subtype
+    return attached_text(f"text/{kind}; charset={result.encoding}", result.get(5, 5))

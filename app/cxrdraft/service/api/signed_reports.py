@@ -5,7 +5,8 @@ import asyncio
 from fastapi import APIRouter, Request, Response
 
 from cxrdraft.errors import RefusalError
-from cxrdraft.exchange.hl7 import incoming as hl7
+from cxrdraft.exchange.hl7.acks import accept
+from cxrdraft.exchange.hl7.message import is_hl7
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.reports.value import Value
 from cxrdraft.service.dependencies import StoreDep
@@ -49,7 +50,7 @@ async def take_signed_reports(request: Request, store: StoreDep) -> Response:
     if not all(report.text for report in signed):
         raise RefusalError("unreadable_report", "A report holds no text. A PDF is not read.")
     await asyncio.to_thread(keep_returned, store.database, signed)
-    if hl7.is_hl7(body):
-        return Response(hl7.acknowledgement(body), media_type=_HL7)
+    if is_hl7(body):
+        return Response(accept(body), media_type=_HL7)
     receipt = Receipt(kept=len(signed), unsigned=len(reports) - len(signed))
     return Response(receipt.model_dump_json(), media_type="application/json")
