@@ -108,7 +108,7 @@ def test_a_folder_or_a_gzip_is_the_same_manifest(load, tmp_path):
     [
         ("", "has no rows"),
         ("study,report\n", "has no rows"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        ("study,report\n1,Größe.\n".encode("cp1252"), "not UTF-8"),
         ("a,b\n1,2\n", "no header row"),
         ("study,ward\n1,2\n", "no filled column"),
         ("study,report\n1,Big heart, no fluid.\n", "line 2: more cells than columns"),
@@ -223,7 +223,7 @@ def test_a_damaged_manifest_loads_or_gets_one_line(tmp_path_factory, text, at, n
         (("1-Mar-24", "March 14, 2024"), ("03-01", "03-14")),
         (("01/03/2024", "02/02/2024"), (None, "02-02")),
         (("01/03/2024", "14/03/2024", "03/15/2024"), (None, None, None)),
-        (("45352", "2024-03-14"), (None, "03-14")),
+        (("45352", "2024-03-14"), ("03-01", "03-14")),
     ],
 )
 def test_dates_are_read_as_written_unless_they_are_ambiguous(tmp_path, written, read):

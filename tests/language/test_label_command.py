@@ -15,7 +15,7 @@ def label(data):
 
 
 def test_one_answer_for_each_line_without_torch():
-    done = label(b"\xef\xbb\xbfNo edema.\r\n\r\nCaf\xe9.\x0c Effusion?\rCardiomegaly")
+    done = label(b"\xef\xbb\xbfNo edema.\r\n\r\nCaf\xc3\xa9.\x0c Effusion?\rCardiomegaly")
     assert [json.loads(line) for line in done.stdout.splitlines()] == [
         {"edema": "absent"},
         {},
@@ -25,8 +25,10 @@ def test_one_answer_for_each_line_without_torch():
     assert b" torch" not in done.stderr
 
 
-def test_utf16_is_refused_by_name():
-    done = label("No edema.".encode("utf-16"))
+def test_a_character_set_is_declared_or_refused_by_name():
+    assert json.loads(label("No edema.".encode("utf-16")).stdout) == {"edema": "absent"}
+    assert b"not UTF-8 text" in label(b"Caf\xe9").stderr
+    done = label("No edema.".encode("utf-16-le"))
     assert (done.returncode, done.stdout) == (1, b"")
     assert done.stderr.splitlines()[-1].endswith(b"save the reports as UTF-8")
 

@@ -120,6 +120,8 @@ def write_archive(out, scratch):
     for name in ("corpus", "corpus.import"):
         shutil.copytree(name, out / name, ignore=shutil.ignore_patterns("lock"))
     run("index", "build", out / "corpus", "--out", out / "bank")
+    manifest = out / "bank/manifest.json"  # its command for a rebuild would name this machine
+    manifest.write_text(manifest.read_text().replace(f"{out}/", ""))
 
 
 def write_calibration(out, scratch):

@@ -1,17 +1,19 @@
 """`cxrdraft label`."""
 
-import io
 import json
 import sys
 
+from cxrdraft.cli.options import Encoding
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.text_files import decoding
 
 
-def command() -> None:
+def command(encoding: Encoding = "utf-8") -> None:
     """Label reports: one a line on standard input, one JSON object a line on standard output."""
     from cxrdraft.language import label_report
 
-    for number, line in enumerate(io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace"), 1):
-        if "\0" in line:
-            raise CxrdraftError(f"line {number} holds a NUL byte; save the reports as UTF-8")
-        print(json.dumps(label_report(line)), flush=True)
+    with decoding(sys.stdin.buffer, "The input", encoding) as lines:
+        for number, line in enumerate(lines, 1):
+            if "\0" in line:
+                raise CxrdraftError(f"line {number} holds a NUL byte; save the reports as UTF-8")
+            print(json.dumps(label_report(line)), flush=True)

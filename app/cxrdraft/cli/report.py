@@ -1,16 +1,16 @@
 """`cxrdraft report`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import ValidationError
 from typer import Argument, Option, echo
 
-from cxrdraft.cli.options import Device, Index, Model
+from cxrdraft.cli.options import Device, Encoding, Index, Model
 from cxrdraft.clinical.decisions import parse_settled
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.reports.requests import Options, Sensitivity
+from cxrdraft.text_files import read_text
 
 
 def command(
@@ -25,6 +25,7 @@ def command(
     template: Annotated[Path | None, Option(help="Your normal report, as text.")] = None,
     prior_report: Annotated[Path | None, Option(help="The patient's last report.")] = None,
     prior_date: Annotated[str | None, Option(help="Its date, as 2025-03-31.")] = None,
+    encoding: Encoding = "utf-8",
     model: Model = None,
     index: Index = None,
     device: Device = "auto",
@@ -41,9 +42,9 @@ def command(
                 "indication": indication,
                 "comparison": comparison,
                 "settled": parse_settled(settled),
-                "detected": _text(detected),
-                "template": _text(template),
-                "prior_report": _text(prior_report),
+                "detected": detected and read_text(detected, encoding),
+                "template": template and read_text(template, encoding),
+                "prior_report": prior_report and read_text(prior_report, encoding),
                 "prior_date": prior_date,
             }
         )
@@ -62,13 +63,3 @@ def command(
         if not image.used:
             echo(f"skipped {file}: {image.skipped}", err=True)
     echo(report.text if format == "text" else report.model_dump_json(indent=2))
-
-
-def _text(file: Path | None) -> str | None:
-    if file is None:
-        return None
-    with suppress(UnicodeDecodeError):
-        # UTF-16 with no byte order mark decodes as UTF-8, with a null beside each letter.
-        if "\0" not in (text := file.read_text("utf-8-sig")):
-            return text
-    raise CxrdraftError(f"{file} is not UTF-8 text. Save it as UTF-8.")

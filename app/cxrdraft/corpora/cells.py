@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import product
 from typing import Literal
 
 from cxrdraft.corpora.corpus import Split
 from cxrdraft.corpora.table import Row, key
+from cxrdraft.dates import read_moment
 
 _DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_DAY_ZERO = datetime(1899, 12, 30)  # of Excel and LibreOffice
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 # Column names, the preferred one first.
@@ -79,14 +81,22 @@ def dates(values: Iterable[str]) -> dict[str, datetime]:
 
 def _readings(value: str) -> tuple[datetime | None, datetime | None]:
     """What a date means to one who writes the day first, and to one who writes the month first."""
-    dashed = re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", value)
-    try:
-        moment: datetime | None = datetime.fromisoformat(dashed).replace(tzinfo=None)
-    except ValueError:
-        if any(numeric := (_parsed(value, "%d %m %Y"), _parsed(value, "%m %d %Y"))):
-            return numeric
-        moment = _parsed(value, *_DAYS)
-    return moment, moment
+    value = re.sub(r"^(\d{8})\.0$", r"\1", unicodedata.normalize("NFKC", value))
+    if moment := read_moment(value) or _serial(value) or _parsed(value, *_DAYS):
+        return moment.replace(tzinfo=None), moment.replace(tzinfo=None)
+    # With dashes, 24-03-01 may as well begin with its year.
+    years = ("%Y", "%y") if re.match(r"\d+[/.]", value) else ("%Y",)
+    return (
+        _parsed(value, *(f"%d %m {year}" for year in years)),
+        _parsed(value, *(f"%m %d {year}" for year in years)),
+    )
+
+
+def _serial(value: str) -> datetime | None:
+    """A spreadsheet's count of days, which a cell shows once it has lost its format."""
+    if not re.fullmatch(r"[2-6][0-9]{4}([.,][0-9]+)?", value):
+        return None
+    return _DAY_ZERO + timedelta(seconds=round(float(value.replace(",", ".")) * 86400))
 
 
 def _parsed(value: str, *days: str) -> datetime | None:

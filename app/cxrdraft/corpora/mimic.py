@@ -10,6 +10,7 @@ from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.corpora.sections import sections_of
 from cxrdraft.corpora.table import Row, key, read_table
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.text_files import decoding, read_text
 
 _SPLIT, _VIEWS = "mimic-cxr-*-split.csv*", "mimic-cxr-*-metadata.csv*"
 _LABELS, _RECORDS = "mimic-cxr-*-chexpert.csv*", "cxr-record-list.csv*"
@@ -72,12 +73,13 @@ def _reports(folder: Path) -> Iterator[tuple[str, str]]:
     archive = folder / "mimic-cxr-reports.zip"
     if not archive.is_file():
         for path in folder.glob("files/p*/p*/s*.txt"):
-            yield path.stem[1:], path.read_text("utf-8", "replace")
+            yield path.stem[1:], read_text(path)
         return
     try:
         with zipfile.ZipFile(archive) as reports:
             for name in reports.namelist():
                 if Path(name).match("s*.txt"):
-                    yield Path(name).stem[1:], reports.read(name).decode("utf-8", "replace")
+                    with decoding(reports.open(name), name) as text:
+                        yield Path(name).stem[1:], text.read()
     except zipfile.BadZipFile:
         raise CxrdraftError(f"{archive.name} is damaged: download it again") from None

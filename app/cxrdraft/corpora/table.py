@@ -13,8 +13,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.text_files import decoding
 
 _SEPARATORS = ",;\t|"
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 _HEADER_WITHIN = 30  # lines
 
 
@@ -56,9 +58,11 @@ def read_table(path: Path, columns: Collection[str]) -> list[Row]:
     return list(stream_table(path, columns))
 
 
-def stream_table(path: Path, columns: Collection[str]) -> Iterator[Row]:
+def stream_table(
+    path: Path, columns: Collection[str], encoding: str | None = None
+) -> Iterator[Row]:
     """The same, one at a time. A CSV file is never held whole."""
-    lines = _lines(path)
+    lines = _lines(path, encoding)
     opening = list(islice(lines, _HEADER_WITHIN))
     text = "".join(opening)
     if "json" in path.suffix.lower() or re.match(r"\s*(\[\s*)?\{", text):
@@ -71,17 +75,17 @@ def stream_table(path: Path, columns: Collection[str]) -> Iterator[Row]:
     yield from rows
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _lines(path: Path, encoding: str | None) -> Iterator[str]:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise CxrdraftError(f"{path.name} is a workbook, not UTF-8 text: save it as CSV UTF-8")
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for line in file:
+        with opener(path, "rb") as file, decoding(file, path.name, encoding) as text:
+            for line in text:
                 plain = line.replace("\0", "").replace("\N{NO-BREAK SPACE}", " ")
                 yield unicodedata.normalize("NFC", plain)
-    except (UnicodeError, EOFError, gzip.BadGzipFile, zlib.error):
-        raise CxrdraftError(
-            f"{path.name} is not UTF-8 text: save it as CSV UTF-8 or JSON Lines"
-        ) from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise CxrdraftError(f"{path.name} is not a whole gzip file") from None
 
 
 def _json_rows(name: str, text: str) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import re
 
 from pydicom import Dataset, uid
 
+from cxrdraft.dates import read_day
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging.header import items, number, raw, text
 from cxrdraft.imaging.radiograph import Identity, Instance
@@ -118,12 +119,14 @@ def _requested(dataset: Dataset, *keywords: str) -> str:
 
 
 def _age(dataset: Dataset) -> float | None:
-    if age := re.fullmatch(r"([0-9]{1,3}) ?([DWMY]?)", text(dataset, "PatientAge").upper()):
+    """A scanner that was not told the age writes 000Y, so the dates overrule an age of 0."""
+    age = re.fullmatch(r"([0-9]{1,3}) ?([DWMY]?)", text(dataset, "PatientAge").upper())
+    if age and int(age[1]):
         return round(int(age[1]) / _PER_YEAR[age[2]], 2)
-    born, seen = (re.sub("[^0-9]", "", text(dataset, k)) for k in ("PatientBirthDate", "StudyDate"))
-    if len(born) == len(seen) == 8 and born <= seen:
-        return (int(seen) - int(born)) // 10_000
-    return None
+    born, seen = (read_day(text(dataset, k)) for k in ("PatientBirthDate", "StudyDate"))
+    if born and seen and born <= seen:
+        return seen.year - born.year - ((seen.month, seen.day) < (born.month, born.day))
+    return 0 if age and age[2] in ("D", "W", "M") else None
 
 
 def _view_position(dataset: Dataset) -> str:
