@@ -43,7 +43,7 @@ def test_a_wrong_answer_and_a_crash_each_fail_and_hide_nothing(monkeypatch, benc
         "scan",
         lambda self, queries, k, among, effort: scan(self, queries, k, np.abs(among - 1), effort),
     )
-    monkeypatch.setattr(serving, "TorchEncoder", crash)
+    monkeypatch.setattr(serving, "Ensemble", crash)
     monkeypatch.setattr(training, "finetune", crash)
     result = check("--device", "cpu")
     assert isinstance(result.exception, CxrdraftError) and not benchmarks

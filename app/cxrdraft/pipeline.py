@@ -14,7 +14,7 @@ from cxrdraft.drafting.wording import Wording
 from cxrdraft.findings.evidence import Evidence, weigh
 from cxrdraft.imaging import unpacked, warm_up
 from cxrdraft.inference.encoder.encoding import Encoding
-from cxrdraft.inference.encoder.image_encoder import ImageEncoder, open_encoder
+from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.exam.study import Exam, examine
 from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
@@ -40,7 +40,7 @@ class Drafter:
     All may be called from several threads.
     """
 
-    def __init__(self, model: ModelFolder, bank: Bank, encoder: ImageEncoder) -> None:
+    def __init__(self, model: ModelFolder, bank: Bank, encoder: Ensemble) -> None:
         self.model, self.bank, self.encoder = model, bank, encoder
         self.quotations = Quotations(bank)
         warm_up()
@@ -60,7 +60,7 @@ class Drafter:
         bank = open_bank(Path(index), folder, device) if index else default_bank(folder)
         if device != "cpu":
             bank.index.move_to(device)
-        return cls(folder, bank, open_encoder(folder, device))
+        return cls(folder, bank, Ensemble(folder, device))
 
     def draft(self, files: Files, options: Options | None = None) -> Report:
         """Draft one study from its images, as bytes or paths. Raises RefusalError."""

@@ -6,21 +6,20 @@ import numpy as np
 import pytest
 
 from cxrdraft import CxrdraftError
-from cxrdraft.inference.encoder.image_encoder import OnnxEncoder
-from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
+from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.runtime.devices import choose_device
 
 
 def test_onnx_runtime_agrees_with_torch(drafter, film):
     exam, fast = film
-    (slow,) = TorchEncoder(drafter.model, "cpu").encode([exam.views[0].square])
+    (slow,) = Ensemble(drafter.model, "cpu", in_torch=True).encode([exam.views[0].square])
     for part in ("patches", "maps", "logits"):
         np.testing.assert_allclose(getattr(fast, part), getattr(slow, part), rtol=2e-3, atol=1e-3)
 
 
 def test_a_film_is_encoded_alike_alone_and_in_a_batch(drafter, film, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    encoder, square = OnnxEncoder(drafter.model), film[0].views[0].square
+    encoder, square = Ensemble(drafter.model, "cpu"), film[0].views[0].square
     squares = [replace(square, pixels=np.roll(square.pixels, i)) for i in range(3)]
     batched = [encoding.to_bytes() for encoding in encoder.encode(squares)]
     assert batched == [encoder.encode([square])[0].to_bytes() for square in squares]

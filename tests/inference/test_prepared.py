@@ -38,13 +38,13 @@ def zero(path):
 
 
 def outputs(model, name, pixels):
-    return graphs.open_session(model, name, 1).run(None, {"pixels": pixels})
+    return graphs.open_session(model, name).run(None, {"pixels": pixels})
 
 
 def test_every_shipped_graph_is_there_and_agrees_with_torch(model):
     import torch
 
-    from cxrdraft.inference.export import torch_module
+    from cxrdraft.inference.torch_modules import torch_module
 
     assert (model.path / CHECKSUMS).is_file(), STALE
     for name, network in graphs.networks(model).items():

@@ -13,6 +13,8 @@ from cxrdraft.corpora.table import Row, key, read_table
 from cxrdraft.errors import CxrdraftError
 
 _ENTRIES = "Data_Entry_2017*.csv*"
+# Model-labelled, from the pictures: NIH's own labels say nothing of tubes, lines or pacemakers.
+_DEVICES = Path(__file__).with_name("nih_devices.csv")
 _BOX_SCALE = 1024
 _LABELS = {
     "normal": {"No Finding"},
@@ -62,12 +64,16 @@ def load(folder: Path) -> Corpus:
     for path in filter(Path.is_file, (folder / name for name in RADIOLOGIST_TABLES)):
         for image, labels in _radiologists(path).items():
             confirmed[image] |= labels
+    devices = {
+        row.need("image"): {"support_devices": _yes(row, "support_devices")}
+        for row in read_table(_DEVICES, ["image"])
+    }
     subset = (folder / "images.csv").is_file()
     studies = []
     for image, path, split, source in (_listed if subset else _downloaded)(folder, entries):
         row = entries[image]
         read = confirmed.get(image, {})
-        labels = _mined(row.need("Finding Labels")) | read
+        labels = _mined(row.need("Finding Labels")) | devices.get(image, {}) | read
         if any(value for label, value in read.items() if label != "normal"):
             labels["normal"] = False
         projection = cells.projection(row.get("View Position"))
@@ -86,6 +92,8 @@ def load(folder: Path) -> Corpus:
             )
         )
     notes = []
+    if any(study.id in devices for study in studies):
+        notes.append("The labels of support devices, on a few hundred films, are model-labelled.")
     if not subset:
         notes.append("The default model was trained on NIH films from both of NIH's own splits.")
         notes += [] if (folder / "test_list.txt").is_file() else [splits.NOTE]

@@ -35,9 +35,9 @@ def read_films(study: Study) -> list[bytes]:
 
 
 def see(drafter: Drafter, study: Study) -> Case:
-    """Cached by model and content, one file each, so that a stopped run loses nothing."""
+    """Cached by networks and content, one file each, so that a stopped run loses nothing."""
     files = read_films(study)
-    maker = f"{drafter.versions.service} {drafter.versions.model} {drafter.devices['model']}"
+    maker = f"{drafter.versions.service} {drafter.model.networks} {drafter.devices['model']}"
     digest = blake3(b"".join(blake3(part).digest() for part in (maker.encode(), *files)))
     path = cache_folder() / "studies-1" / f"{digest.hexdigest()}.json"
     try:

@@ -5,53 +5,17 @@ import warnings
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import onnx_ir as ir
 import torch
+from onnx_ir.convenience import replace_nodes_and_values
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from onnxscript.optimizer import optimize
-from safetensors.torch import load_file
-from torch import Tensor, nn
 
 from cxrdraft.folders import replacing
 from cxrdraft.inference import folder
-from cxrdraft.inference.encoder.torch_encoder import EncoderNetwork
-from cxrdraft.inference.exam import anatomy, view_check
-from cxrdraft.inference.networks.segmenter import SegmenterNetwork
-from cxrdraft.inference.networks.view_check import ViewCheckNetwork
-from cxrdraft.inference.runtime import graphs
-
-
-class _ViewChecking(nn.Module):
-    def __init__(self, network: ViewCheckNetwork) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
-        features, *logits, child = self.network(pixels[:, None] / 255)
-        distance = self.network.distance(features) / self.network.reach
-        return *logits, distance <= 1, distance, child
-
-
-class _Segmenting(nn.Module):
-    def __init__(self, weights: Path) -> None:
-        super().__init__()
-        self.network = SegmenterNetwork()
-        self.network.load_state_dict(load_file(weights))
-
-    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        masks, box = self.network(pixels[:, None] / 255)
-        return masks.sigmoid(), box
-
-
-def torch_module(model: folder.ModelFolder, name: str) -> tuple[nn.Module, tuple[int, ...]]:
-    """One of `graphs.networks`, and the shape of the bytes that it takes."""
-    if name == graphs.ENCODER:
-        return EncoderNetwork(model).eval(), (1, model.config.size, model.config.size)
-    weights = graphs.networks(model)[name].files["network"]
-    if name == graphs.SEGMENTER:
-        return _Segmenting(weights).eval(), (1, anatomy.SIZE, anatomy.SIZE)
-    network = ViewCheckNetwork.load(weights)
-    return _ViewChecking(network).eval(), (2, view_check.SIZE, view_check.SIZE)
+from cxrdraft.inference.runtime import eight_bits, graphs
+from cxrdraft.inference.torch_modules import torch_module
 
 
 def export(model: folder.ModelFolder, name: str, out: Path) -> None:
@@ -62,14 +26,15 @@ def export(model: folder.ModelFolder, name: str, out: Path) -> None:
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(module, example, dynamo=True, optimize=False, verbose=False)
     assert program is not None
-    names = _leave_out(program.model, graphs.networks(model)[name].weights())
+    network = graphs.networks(model)[name]
+    names = _leave_out(program.model, network.weights(), network.in_eight_bits)
     ClearMetadataAndDocStringPass()(program.model)  # stack traces, with this machine's paths
     with replacing(out, (graphs.GRAPH, graphs.WEIGHT_NAMES)) as new:
         ir.save(program.model, new / graphs.GRAPH)
         (new / graphs.WEIGHT_NAMES).write_text("".join(f"{name}\n" for name in names), "utf-8")
 
 
-def _leave_out(model: ir.Model, stored: Collection[str]) -> list[str]:
+def _leave_out(model: ir.Model, stored: Collection[str], in_eight_bits: bool) -> list[str]:
     """Optimise a graph with its stored weights as inputs, so that none is folded into it."""
     graph = model.graph
     weights = {name: graph.initializers.pop(name) for name in stored if name in graph.initializers}
@@ -78,6 +43,8 @@ def _leave_out(model: ir.Model, stored: Collection[str]) -> list[str]:
         graph.inputs.append(value)
     optimize(model)
     del graph.inputs[1:]
+    for node in list(graph) if in_eight_bits else ():
+        weights |= _in_eight_bits(graph, node, weights)
     used = sorted(name for name, value in weights.items() if value.uses())
     for name in used:
         value = weights[name]
@@ -87,3 +54,19 @@ def _leave_out(model: ir.Model, stored: Collection[str]) -> list[str]:
         )
         graph.register_initializer(value)
     return used
+
+
+def _in_eight_bits(graph: ir.Graph, node: ir.Node, weights: Collection[str]) -> dict[str, ir.Value]:
+    """If the node is a linear layer's product, replace it, and return the inputs that it needs."""
+    factor = node.inputs[1] if node.op_type == "MatMul" else None
+    turned = factor.producer() if factor and len(factor.uses()) == 1 else None
+    matrix = turned.inputs[0] if turned and turned.op_type == "Transpose" else None
+    if not (turned and matrix and matrix.name in weights and matrix.shape):
+        return {}
+    examples = eight_bits.parts(str(matrix.name), np.ones(matrix.shape.numpy()))
+    parts = {name: ir.val(name, ir.tensor(a).dtype, a.shape) for name, a in examples.items()}
+    inputs = [node.inputs[0], *parts.values()]
+    product = ir.node("DynamicQuantizeMatMul", inputs, domain="com.microsoft")
+    graph.opset_imports[product.domain] = 1
+    replace_nodes_and_values(graph, node, [node, turned], [product], node.outputs, product.outputs)
+    return parts

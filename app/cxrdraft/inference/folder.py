@@ -1,17 +1,20 @@
 """The model folder: a config beside its weights."""
 
+import hashlib
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
 from cxrdraft import paths
 from cxrdraft.clinical.catalogue import CATALOGUE, SITE_SETTING
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import CHECKSUMS, damaged_file, digest, read_settings
 from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.preprocess import Crop
 from cxrdraft.reports.value import Value
 
 CONFIG = "config.json"
@@ -22,6 +25,9 @@ SENTENCE = "sentence.safetensors"
 SCREEN = "screen.safetensors"
 WEIGHTS = (IMAGE, PATCH, SENTENCE, SCREEN)
 FILES = (CONFIG, CALIBRATION, *WEIGHTS)
+DETECTOR_NAME = r"^[\w.-]+$"
+FAST = Path("fast")  # in place of a folder: the shipped encoder alone
+FAST_CALIBRATION = "calibration-fast.json"
 ADAPTED_FROM = "adapted-from.txt"
 # The networks that every model shares, unless it has such a folder of its own.
 OWN_ANATOMY = "anatomy"
@@ -48,27 +54,63 @@ class BackboneSpec(BaseModel):
         return "" not in self.frozen
 
 
-class ModelConfig(Value):
-    """The content of `config.json`. `labels` are the network's outputs, in order."""
+class NetworkConfig(Value):
+    """An image network. `labels` are its outputs, in order."""
 
-    format: Literal[1] = 1
     name: str
     backbone: BackboneSpec
+    size: int
+    labels: tuple[str, ...]
+
+    @property
+    def file(self) -> str:
+        """The name of its weights in the folder."""
+        return IMAGE
+
+
+class DetectorConfig(NetworkConfig):
+    """A network that only judges. `weights` are its say in each label; the encoder's is 1."""
+
+    name: str = Field(pattern=DETECTOR_NAME)
+    crop: Crop = "film"
+    weights: Mapping[str, NonNegativeFloat] = {}
+
+    @property
+    def file(self) -> str:
+        return f"detector-{self.name}.safetensors"
+
+
+class ModelConfig(NetworkConfig):
+    """The content of `config.json`: the encoder and, from format 2, any detectors."""
+
+    format: Literal[1, 2] = 1
     sentence_encoder: str
     preprocessing: Literal[1] = 1
-    size: int
     dimensions: int
-    labels: tuple[str, ...]
+    detectors: tuple[DetectorConfig, ...] = ()
+
+    @property
+    def networks(self) -> tuple[NetworkConfig, ...]:
+        """The encoder, and then the detectors."""
+        return (self, *self.detectors)
+
+    def with_detectors(self, detectors: Sequence[DetectorConfig]) -> Self:
+        """The same encoder with these detectors."""
+        update = {"format": 2 if detectors else 1, "detectors": tuple(detectors)}
+        return self.model_copy(update=update)
 
 
 @dataclass(frozen=True)
 class ModelFolder:
-    """`space` names the embedding space, which an index is tied to and calibration leaves alone."""
+    """`space` names the embedding space, which an index is tied to and which neither a detector nor
+    a calibration changes. `networks` names all that decides what a film is encoded to.
+    """
 
     path: Path
     config: ModelConfig
     calibration: Calibration
     space: str
+    networks: str
     version: str
     anatomy: Path = SHIPPED_ANATOMY
 
@@ -78,20 +120,33 @@ class ModelFolder:
         path = self.path / ADAPTED_FROM
         return path.read_text().split() if path.is_file() else []
 
-    def copy_own_anatomy(self, new: Path) -> None:
-        """Give a model that is made from this one the same view check and segmenter."""
+    def write_like(self, new: Path, config: ModelConfig, calibration: Calibration) -> None:
+        """Finish a folder that is made from this one, with its files where `new` has none."""
+        for name in (*WEIGHTS, *(detector.file for detector in config.detectors)):
+            if not (new / name).exists():
+                shutil.copyfile(self.path / name, new / name)
         if self.anatomy != SHIPPED_ANATOMY:
             shutil.copytree(self.anatomy, new / OWN_ANATOMY)
+        (new / CONFIG).write_text(config.model_dump_json(indent=2, exclude_none=True) + "\n")
+        (new / CALIBRATION).write_text(calibration.model_dump_json(indent=2) + "\n")
 
     @classmethod
     def open(cls, path: Path | None = None) -> Self:
         """Check a folder, by default the shipped one, without loading its weights."""
-        path = path or paths.shipped("models/default")
+        is_fast = path == FAST and not FAST.is_dir()
+        path = paths.shipped("models/default") if is_fast or not path else path
         _check_files(path, FILES, "a model folder")
         anatomy = path / OWN_ANATOMY if (path / OWN_ANATOMY).is_dir() else SHIPPED_ANATOMY
         _check_files(anatomy, ANATOMY_FILES, "an anatomy folder")
         config = read_settings(path / CONFIG, ModelConfig)
-        calibration = read_settings(path / CALIBRATION, Calibration)
+        calibrated = path / CALIBRATION
+        if is_fast and config.detectors:
+            config = config.with_detectors(()).model_copy(update={"name": "fast"})
+            calibrated = path / FAST_CALIBRATION
+        detectors = [path / detector.file for detector in config.detectors]
+        if missing := next((file for file in detectors if not file.is_file()), None):
+            raise CxrdraftError(f"{path} is not whole: it has no {missing.name}.")
+        calibration = read_settings(calibrated, Calibration)
         if lacking := {"normal", *calibration.findings} - set(config.labels):
             raise CxrdraftError(f"{path}: {min(lacking)} is not in its labels.")
         if unknown := set(calibration.findings) - set(CATALOGUE):
@@ -100,10 +155,11 @@ class ModelFolder:
                 "the lexicon file that it was trained with."
             )
         space = digest(path / name for name in (IMAGE, PATCH, SENTENCE))
-        others = [path / name for name in FILES if name not in (IMAGE, PATCH, SENTENCE)]
-        rest = digest([*others, *(anatomy / name for name in ANATOMY_FILES)])
+        others = (path / SCREEN, *(anatomy / name for name in ANATOMY_FILES), *detectors)
+        networks = f"{config.name}-{space}-{digest([path / CONFIG, *others])}"
+        rest = hashlib.sha256((networks + digest([calibrated])).encode()).hexdigest()
         version = f"{config.name}-{space[:8]}-{rest[:8]}"
-        return cls(path, config, calibration, space, version, anatomy)
+        return cls(path, config, calibration, space, networks, version, anatomy)
 
 
 def _check_files(path: Path, names: tuple[str, ...], what: str) -> None:

@@ -1,6 +1,7 @@
 """Display pixels → the square that the encoder sees. Training and serving share this."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from PIL import Image
 
 # Part of every cache key and model folder: raise it with any change to the output.
 VERSION = 1
+
+Crop = Literal["film", "lungs"]  # what a network is shown
 
 _FLAT_LINE = 0.01  # of the picture's range
 _RANKED_MARGIN = 0.1  # of each side
@@ -20,12 +23,23 @@ class Square:
 
     pixels: NDArray[np.uint8]
     crop: tuple[float, float, float, float]
+    for_detectors: tuple["Square", ...] = ()  # the same film, as each of them is shown it
 
     def reduced(self, size: int) -> NDArray[np.uint8]:
         """For a small network."""
         return np.asarray(
             Image.fromarray(self.pixels).resize((size, size), Image.Resampling.HAMMING)
         )
+
+    def regridded(self, maps: NDArray[np.float32], of: "Square", grid: int) -> NDArray[np.float32]:
+        """Maps over another square of the picture, on this one's grid; beyond it, their least."""
+        own, other = np.reshape(self.crop, (2, 2, 1)), np.reshape(of.crop, (2, 2, 1))
+        edges = own[0] + np.linspace(0, 1, grid + 1) * (own[1] - own[0])
+        cells = other[0] + np.linspace(0, 1, maps.shape[-1] + 1) * (other[1] - other[0])
+        overlaps = np.diff(cells[:, None].clip(edges[:, :-1, None], edges[:, 1:, None]))
+        across, down = (overlaps / np.diff(edges)[..., None]).astype(np.float32)
+        least = maps.min((1, 2), keepdims=True)
+        return np.asarray(down @ (maps - least) @ across.T + least)
 
 
 def prepare(pixels: NDArray[np.float32], size: int) -> Square:

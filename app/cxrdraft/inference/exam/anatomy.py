@@ -49,7 +49,7 @@ class Segmenter:
     """Outlines the lungs, with what lies behind the heart, and the heart with the mediastinum."""
 
     def __init__(self, model: ModelFolder) -> None:
-        self._session = graphs.open_session(model, graphs.SEGMENTER, threads=1)
+        self._session = graphs.open_session(model, graphs.SEGMENTER)
 
     def segment(self, square: Square) -> Segmentation:
         """Of an upright frontal chest."""

@@ -13,7 +13,7 @@ from cxrdraft.imaging.shutter import Bounds
 from cxrdraft.inference.exam.adequacy import cut_off, has_few_greys
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
 from cxrdraft.inference.exam.view_check import Judgement, ViewCheck
-from cxrdraft.inference.preprocess import Square, prepare_part
+from cxrdraft.inference.preprocess import Crop, Square, prepare_part
 from cxrdraft.reports.finding import Box
 
 Pixels = NDArray[np.float32]
@@ -21,6 +21,7 @@ Pixels = NDArray[np.float32]
 _LONGEST = 2.5  # a chest film's longer side over its shorter
 _NARROW = 0.52  # of the film's width: lungs are wider on all but a few ordinary films
 _MOST_CUT = 0.55  # of the lungs: with more of them missing, it is a film of something else
+_LUNG_MARGINS = np.array([[-0.06, -0.08], [0.06, 0.08]])  # of their width and height
 _FEW_GREYS = (
     "The picture has too few grey levels to be read as a chest. Send the film as it was taken."
 )
@@ -63,6 +64,15 @@ def find_chest(radiograph: Radiograph, check: ViewCheck, size: int) -> Chest:
     return Chest(pixels, square, judgement, anatomy)
 
 
+def cropped(
+    pixels: Pixels, square: Square, anatomy: Anatomy | None, crop: Crop, size: int
+) -> Square:
+    """A square's film, or its lungs with a narrow margin, taken anew from the picture."""
+    lungs = np.reshape((anatomy or USUAL).lungs, (2, 2))
+    around = _within(square, lungs + _LUNG_MARGINS * (lungs[1] - lungs[0]))
+    return prepare_part(pixels, _bounds(pixels, around if crop == "lungs" else square.crop), size)
+
+
 def part_of(pixels: Pixels, box: Box) -> Pixels:
     """What lies within a box of fractions."""
     top, bottom, left, right = _bounds(pixels, box)
@@ -79,10 +89,15 @@ def _film(pixels: Pixels, size: int) -> Square:
 
 def _usual_crop(square: Square, anatomy: Anatomy) -> Box:
     """The part of a square's picture that has its lungs where a usual film has them."""
-    lungs, usual, crop = (np.reshape(b, (2, 2)) for b in (anatomy.lungs, USUAL.lungs, square.crop))
+    lungs, usual = (np.reshape(box, (2, 2)) for box in (anatomy.lungs, USUAL.lungs))
     scale = (lungs[1] - lungs[0]) / (usual[1] - usual[0])
-    wanted = (lungs[0] + ([[0], [1]] - usual[0]) * scale).clip(0, 1)
-    x0, y0, x1, y1 = (crop[0] + wanted * (crop[1] - crop[0])).ravel().tolist()
+    return _within(square, lungs[0] + ([[0], [1]] - usual[0]) * scale)
+
+
+def _within(square: Square, corners: NDArray[np.float64]) -> Box:
+    """Two corners in fractions of a square → a box in fractions of its picture."""
+    crop = np.reshape(square.crop, (2, 2))
+    x0, y0, x1, y1 = (crop[0] + corners.clip(0, 1) * (crop[1] - crop[0])).ravel().tolist()
     return x0, y0, x1, y1
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from cxrdraft.imaging import Identity, Pose, read_radiograph
 from cxrdraft.inference.exam.adequacy import out_of_view, poor_quality
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
-from cxrdraft.inference.exam.chest import find_chest, part_of
+from cxrdraft.inference.exam.chest import cropped, find_chest, part_of
 from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.preprocess import Square, side_for
 from cxrdraft.reports.report import Caution
@@ -20,12 +20,15 @@ _MIRRORED = Caution(
     "dextrocardia. No side is named. Check the side marker.",
 )
 _CHILD = Caution(
-    code="child", message="The chest looks like a child's. The model was trained on adults only."
+    code="child",
+    message="The chest looks like a child's, and the model knows only adults. Nothing was judged: "
+    "every line is a default.",
+    unfamiliar=True,
 )
 _UNFAMILIAR = Caution(
     code="unfamiliar_film",
     message="This is unlike the films that the model was trained on, and may not be a frontal "
-    "chest. Findings are asked about, not stated.",
+    "chest. Nothing was judged: every line is a default.",
     unfamiliar=True,
 )
 
@@ -54,14 +57,21 @@ class View:
 
 def read_view(index: int, data: bytes, check: ViewCheck, size: int) -> tuple[View, Identity | None]:
     """The chest in a file as a square of `size`, and whose it is; or a `RefusalError`."""
-    radiograph = read_radiograph(data, side := side_for(size))
+    detectors = check.model.config.detectors
+    side = max([side_for(size), *(round(each.size / _ENOUGH) for each in detectors)])
+    radiograph = read_radiograph(data, side)
     chest = find_chest(radiograph, check, size)
     kept = min(part_of(chest.pixels, chest.square.crop).shape)
     if radiograph.is_reduced and kept < _ENOUGH * side:
         chest = find_chest(read_radiograph(data, round(side * side / kept)), check, size)
     pose, identity = chest.judgement.pose, radiograph.identity
     tagged = radiograph.tagged if radiograph.tagged.turns == pose.turns else Pose()
-    view = View(index, chest.square, pose, (), tagged.mirrored, chest.anatomy or USUAL)
+    shown = tuple(
+        cropped(chest.pixels, chest.square, chest.anatomy, each.crop, each.size)
+        for each in detectors
+    )
+    square = replace(chest.square, for_detectors=shown)
+    view = View(index, square, pose, (), tagged.mirrored, chest.anatomy or USUAL)
     found = {
         _NEGATIVE: pose.negative,
         _TURNED: pose.turns != tagged.turns,

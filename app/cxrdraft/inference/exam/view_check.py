@@ -40,10 +40,11 @@ class ViewCheck:
     """Accepts what may be a frontal chest, and says whether it lies near known ones."""
 
     def __init__(self, model: ModelFolder) -> None:
+        self.model = model
         self.segmenter = Segmenter(model)
-        self._shared = graphs.open_session(model, graphs.VIEW_CHECK, threads=1)
+        self._shared = graphs.open_session(model, graphs.VIEW_CHECK)
         has_own = graphs.OWN_VIEW_CHECK in graphs.networks(model)
-        self._own = graphs.open_session(model, graphs.OWN_VIEW_CHECK, 1) if has_own else None
+        self._own = graphs.open_session(model, graphs.OWN_VIEW_CHECK) if has_own else None
 
     def judge(self, square: Square) -> Judgement:
         """A view check that a site trained on its own films can overrule a refusal or a doubt."""

@@ -1,5 +1,6 @@
 """Pretrained image networks, each reduced to one job: a grey square in, feature maps out."""
 
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import torch
@@ -76,6 +77,6 @@ def build_backbone(spec: BackboneSpec, pretrained: bool) -> TimmBackbone | Trans
 
 
 def freeze(backbone: TimmBackbone | TransformersBackbone, prefixes: tuple[str, ...]) -> None:
-    """Let every parameter learn but those whose names begin so."""
+    """Let every parameter learn but those whose names begin so. A * stands for any letters."""
     for name, parameter in backbone.net.named_parameters():
-        parameter.requires_grad = not name.startswith(prefixes)
+        parameter.requires_grad = not any(fnmatchcase(name, f"{start}*") for start in prefixes)

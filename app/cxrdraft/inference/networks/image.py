@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cxrdraft.inference.folder import BackboneSpec
+from cxrdraft.inference.folder import BackboneSpec, ModelFolder, NetworkConfig
 from cxrdraft.inference.networks.backbones import build_backbone
+from cxrdraft.inference.networks.weights import load_weights
 
 WIDTH = 256
 
@@ -56,3 +57,11 @@ class ImageNetwork(nn.Module):
         maps = self.maps(patches).float()
         peaks = maps.flatten(2).logsumexp(2) - math.log(grid.numel())
         return Features(patches, pooled, maps, peaks + self.whole(pooled) / 4)
+
+
+def load_image_network(model: ModelFolder, config: NetworkConfig) -> ImageNetwork:
+    """The encoder's or a detector's. A frozen backbone comes from the hub."""
+    from_hub = not config.backbone.is_tuned
+    network = ImageNetwork(config.backbone, len(config.labels), pretrained=from_hub)
+    load_weights(network, model, config.file, from_hub)
+    return network

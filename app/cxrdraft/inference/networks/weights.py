@@ -7,12 +7,11 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.inference.folder import CONFIG, IMAGE, ModelFolder
+from cxrdraft.inference.folder import CONFIG, ModelFolder
 
 
-def load_weights(module: nn.Module, model: ModelFolder, name: str) -> None:
-    """Fill a module from one file. A frozen backbone keeps what it has from the hub."""
-    from_hub = name == IMAGE and not model.config.backbone.is_tuned
+def load_weights(module: nn.Module, model: ModelFolder, name: str, from_hub: bool = False) -> None:
+    """Fill a module from one file. With `from_hub`, its backbone keeps what it has."""
     kept = {k: v for k, v in module.state_dict().items() if k.startswith("backbone.")}
     try:
         module.load_state_dict((kept if from_hub else {}) | read_weights(model, name))

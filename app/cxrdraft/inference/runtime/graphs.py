@@ -6,7 +6,7 @@ graph serves every model of its architecture.
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,7 @@ from safetensors.numpy import load_file
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import digest
 from cxrdraft.inference import folder
-from cxrdraft.inference.runtime import prepared
+from cxrdraft.inference.runtime import eight_bits, prepared
 from cxrdraft.inference.runtime.full_install import call_apart
 
 ENCODER, VIEW_CHECK, SEGMENTER = "encoder", "view-check", "segmenter"
@@ -43,6 +43,7 @@ class Network:
     files: Mapping[str, Path]
     architecture: object = None
     revision: int = 1
+    in_eight_bits: bool = False  # its linear layers
 
     def weights(self) -> dict[str, NDArray[Any]]:
         """By their names in the torch module."""
@@ -62,42 +63,63 @@ class Network:
 
 
 def networks(model: folder.ModelFolder) -> dict[str, Network]:
-    """All that a CPU runs. `networks/export.py` has the torch module of each."""
-    config = model.config.model_dump(
-        mode="json", exclude={"format", "name", "sentence_encoder", "labels"}, exclude_defaults=True
-    )
+    """All that a CPU runs. `torch_modules.py` has the torch module of each."""
     every = (
         Network(
             ENCODER,
             {"image": model.path / folder.IMAGE, "projection": model.path / folder.PATCH},
-            [config, len(model.config.labels)],
+            _architecture(model.config),
         ),
         Network(VIEW_CHECK, {"network": model.anatomy / folder.VIEW_CHECK}),
         Network(SEGMENTER, {"network": model.anatomy / folder.SEGMENTER}),
     )
     named = {network.name: network for network in every}
+    for detector in model.config.detectors:
+        files, architecture = {"image": model.path / detector.file}, _architecture(detector)
+        named[name_of(detector)] = Network("detector", files, architecture, in_eight_bits=True)
     if digest([model.path / folder.SCREEN]) != _FIRST_VIEW_CHECK:
         named[OWN_VIEW_CHECK] = Network(VIEW_CHECK, {"network": model.path / folder.SCREEN})
     return named
 
 
-def open_session(
-    model: folder.ModelFolder, name: str, threads: int
-) -> onnxruntime.InferenceSession:
-    """A session on the CPU, which several threads may run at once."""
+def name_of(detector: folder.DetectorConfig) -> str:
+    """Its name among `networks`."""
+    return f"detector-{detector.name}"
+
+
+def _architecture(config: folder.NetworkConfig) -> object:
+    shaping = {"backbone", "size", "dimensions", "preprocessing"}
+    described = config.model_dump(mode="json", include=shaping, exclude_defaults=True)
+    return [described, len(config.labels)]
+
+
+def open_session(model: folder.ModelFolder, name: str) -> onnxruntime.InferenceSession:
+    """A session of one thread on the CPU, which several threads may run at once."""
+    return open_sessions(model, name, [1])[0]
+
+
+def open_sessions(
+    model: folder.ModelFolder, name: str, threads: Sequence[int]
+) -> list[onnxruntime.InferenceSession]:
+    """A session for each number of threads."""
     network = networks(model)[name]
     export = partial(call_apart, "cxrdraft.inference.export:export", model, name)
     graph = prepared.find_or_make(network.graph_name(), model, f"the {name}'s graph", export)
     names, weights = (graph / WEIGHT_NAMES).read_text("utf-8").split(), network.weights()
+    for matrix in filter(None, map(eight_bits.matrix_of, names)):
+        weights |= eight_bits.parts(matrix, weights[matrix])
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(_widened(weights[name])) for name in names]
-    options = onnxruntime.SessionOptions()
-    options.add_external_initializers(names, values)
-    options.intra_op_num_threads = threads
-    # Between passes, spinning workers would take the cores from decoding and composing.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(graph / GRAPH, options, ["CPUExecutionProvider"])
-    session.lent_weights = values  # ONNX Runtime may go on reading them where they lie
-    return session
+    sessions = []
+    for count in threads:
+        options = onnxruntime.SessionOptions()
+        options.add_external_initializers(names, values)
+        options.intra_op_num_threads = count
+        # Between passes, spinning workers would take the cores from decoding and composing.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        session = onnxruntime.InferenceSession(graph / GRAPH, options, ["CPUExecutionProvider"])
+        session.lent_weights = values  # ONNX Runtime may go on reading them where they lie
+        sessions.append(session)
+    return sessions
 
 
 def _widened(array: NDArray[Any]) -> NDArray[Any]:

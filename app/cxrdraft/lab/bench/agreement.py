@@ -15,7 +15,7 @@ from cxrdraft.evaluation.probabilities import score_probabilities
 from cxrdraft.evaluation.selection import Cohort
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.imaging import read_radiograph
-from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
+from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.preprocess import side_for
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Report
@@ -33,7 +33,7 @@ class Agreement(Value):
 
 def agreement(selection: Cohort, drafter: Drafter) -> dict[str, Agreement]:
     """The served encoder against eager torch, and reduced JPEG 2000 against the same as PNG."""
-    eager = Drafter(drafter.model, drafter.bank, TorchEncoder(drafter.model, "cpu"))
+    eager = Drafter(drafter.model, drafter.bank, Ensemble(drafter.model, "cpu", in_torch=True))
 
     def drafts(by: Drafter, save: Callable[[bytes], bytes]) -> list[Report | None]:
         reports: list[Report | None] = []

@@ -9,7 +9,7 @@ from dataclasses import replace
 import faiss
 import numpy as np
 
-from cxrdraft.inference.encoder.torch_encoder import TorchEncoder
+from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.lab.gpu_check.check import Check
 from cxrdraft.pipeline import Drafter
@@ -23,7 +23,7 @@ _THREADS = 8
 
 def check_encoder(cpu: Drafter, exam: Exam, device: str) -> Iterator[Check]:
     """Torch on the device against ONNX Runtime, and against itself."""
-    encoder, square = TorchEncoder(cpu.model, device), exam.views[0].square
+    encoder, square = Ensemble(cpu.model, device, in_torch=True), exam.views[0].square
     count = encoder.batch + 3  # a whole batch, and part of another
     squares = [replace(square, pixels=np.roll(square.pixels, i)) for i in range(count)]
     ours, theirs = encoder.encode(squares), cpu.encode(squares)

@@ -7,18 +7,26 @@ from scipy.ndimage import gaussian_filter, uniform_filter
 from torch import Tensor
 from torch.nn import functional
 
+from cxrdraft.inference.preprocess import Crop
+from cxrdraft.lab.training.recipe import TrainingStage
+
+# The usual zoom, then how far the angle, zoom, stretch and two shifts vary. The lungs are already
+# framed tightly, and must keep their apices.
+_POSES = {"film": (0.94, 0.13, 0.11, 0.07, 0.1, 0.1), "lungs": (1, 0.11, 0.06, 0.04, 0.06, 0.06)}
+
 
 def posed(
-    pixels: NDArray[np.uint8], size: int, mirrored: float, random: np.random.Generator
+    pixels: NDArray[np.uint8], stage: TrainingStage, crop: Crop, random: np.random.Generator
 ) -> tuple[NDArray[np.float32], Tensor]:
     """The film turned, cropped and resized, and the affine map from it back to the original."""
-    angle, zoom, stretch, right, down = random.uniform(-1, 1, 5) * (0.13, 0.11, 0.07, 0.1, 0.1)
-    cos, sin = np.cos(angle) * (0.94 + zoom), np.sin(angle) * (0.94 + zoom)
+    usual_zoom, *reach = _POSES[crop]
+    angle, zoom, stretch, right, down = random.uniform(-1, 1, 5) * reach
+    cos, sin = np.cos(angle) * (usual_zoom + zoom), np.sin(angle) * (usual_zoom + zoom)
     rows = [[cos * (1 + stretch), -sin, right], [sin, cos / (1 + stretch), down]]
     affine = torch.tensor(rows, dtype=torch.float32)
-    if random.random() < mirrored:
+    if random.random() < stage.mirrored:
         affine[:, 0] *= -1
-    image = resized(torch.from_numpy(pixels)[None, None] / 255, size)
+    image = resized(torch.from_numpy(pixels)[None, None] / 255, stage.size)
     grid = functional.affine_grid(affine[None], list(image.shape), align_corners=False)
     image = functional.grid_sample(image, grid, "bicubic", "border", align_corners=False)
     return image[0, 0].clamp(0, 1).numpy(), affine

@@ -42,6 +42,11 @@ class Scored:
     sources: Sequence[str]
     studies: Sequence[Study] = ()
 
+    @property
+    def home(self) -> Flags:
+        """Which films are of the first source."""
+        return np.asarray(np.array(self.sources) == self.sources[0])
+
 
 def fit_calibration(
     scored: Scored,
@@ -53,8 +58,8 @@ def fit_calibration(
     """Calibrate `findings`. With `start`, they begin from its values, and its others are kept."""
     old = start.findings if start else {}
     columns = [scored.labels.index(finding) for finding in findings]
-    home = np.array(scored.sources) == scored.sources[0]
-    truth, normal = _trusted(scored, findings, home), scored.labels.index("normal")
+    home = scored.home
+    truth, normal = trusted(scored, findings), scored.labels.index("normal")
     terms = np.broadcast_arrays(scored.logits[:, columns], scored.logits[:, normal, None], 1)
     inputs = np.stack(terms, axis=2)
     lines = fit_lines(inputs, truth, np.array([_line(old.get(name)) for name in findings]))
@@ -109,15 +114,16 @@ def fit_calibration(
     )
 
 
-def _trusted(scored: Scored, findings: Sequence[str], home: Flags) -> Array:
+def trusted(scored: Scored, findings: Sequence[str]) -> Array:
+    """The labels that count, as films by findings."""
     truth = scored.truth[:, [scored.labels.index(finding) for finding in findings]]
     if not scored.studies:
         return truth
     confirmed = np.array([[name in s.confirmed for name in findings] for s in scored.studies])
     # A source's mined labels are better than none, for a finding that the first source lacks.
-    trusted = confirmed | home[:, None]
-    lacking = (np.where(trusted, truth, 0) == 1).sum(0) < FEWEST_OF_EACH
-    return np.where(trusted | lacking, truth, np.nan)
+    counts = confirmed | scored.home[:, None]
+    lacking = (np.where(counts, truth, 0) == 1).sum(0) < FEWEST_OF_EACH
+    return np.where(counts | lacking, truth, np.nan)
 
 
 def _priors(scored: Scored, name: str) -> Array:

@@ -14,7 +14,7 @@ from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.lab.training.examples import LabelledFilm
 from cxrdraft.lab.training.recipe import Recipe
 
-_FORMAT = 2
+_FORMAT = 3
 _SECONDS_BETWEEN = 120
 
 Parts = Mapping[str, nn.Module | torch.optim.Optimizer]
@@ -31,8 +31,8 @@ class Checkpoint:
         digest = sha256()
         for film in films:
             digest.update(film.study.id.encode() + film.targets.tobytes())
-        settings = recipe.model_dump_json(include={"seed", "backbone", "hold_unlabelled"})
-        self._made_from = [settings, recipe.labels, digest.hexdigest(), start and start.space]
+        settings = recipe.model_dump_json(include={"seed", "backbone", "crop", "hold_unlabelled"})
+        self._made_from = [settings, recipe.labels, digest.hexdigest(), start and start.networks]
 
     def restore(self, parts: Parts) -> tuple[int, int]:
         """Fill `parts`, and return the stage and step last done; (0, 0) if there is no file."""

@@ -12,6 +12,8 @@ from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.findings.zones import Bounds
 from cxrdraft.inference.preprocess import Square
 
+LUNG_GRID = 64
+
 # The patient's right is on the left of the image. Levels overlap, as radiologists' use does.
 _SIDES = {"right": [(0.0, 0.5)], "left": [(0.5, 1.0)], "bilateral": [(0.0, 0.5), (0.5, 1.0)]}
 _LEVELS = {"upper": (0.05, 0.42), "middle": (0.3, 0.68), "lower": (0.48, 0.92)}
@@ -26,6 +28,7 @@ class Example:
     pixels: NDArray[np.uint8]
     targets: NDArray[np.float32]
     regions: tuple[tuple[int, Bounds], ...]  # label index, and bounds within `pixels`
+    lungs: NDArray[np.float32]  # their mask, on `LUNG_GRID`
 
     def drawn_on(
         self,
@@ -53,14 +56,14 @@ class LabelledFilm:
     source: str
     targets: NDArray[np.float32]
 
-    def example(self, square: Square, labels: Sequence[str]) -> Example:
+    def example(self, square: Square, lungs: NDArray[np.float32], labels: Sequence[str]) -> Example:
         """The film with its pixels."""
         regions = tuple(
             (labels.index(name), bounds)
             for name, bounds in _regions(self.study, self.film, square)
             if name in labels
         )
-        return Example(self.study, self.source, square.pixels, self.targets, regions)
+        return Example(self.study, self.source, square.pixels, self.targets, regions, lungs)
 
 
 def labelled_films(
@@ -76,6 +79,11 @@ def labelled_films(
                 for film in study.frontals
             ]
     return films
+
+
+def relabelled(films: Sequence[LabelledFilm], labels: Sequence[str]) -> list[LabelledFilm]:
+    """The same films, with their targets for other labels."""
+    return [replace(each, targets=_targets(each.study, each.film, labels)) for each in films]
 
 
 def _targets(study: Study, film: Film, labels: Sequence[str]) -> NDArray[np.float32]:

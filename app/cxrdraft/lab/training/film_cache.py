@@ -20,11 +20,11 @@ from cxrdraft.corpora.corpus import Film
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_radiograph
 from cxrdraft.inference import preprocess
-from cxrdraft.inference.exam.study import examine
+from cxrdraft.inference.exam.chest import cropped, find_chest
 from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.inference.preprocess import Square
-from cxrdraft.lab.training.examples import LabelledFilm
+from cxrdraft.inference.preprocess import Crop, Square
+from cxrdraft.lab.training.examples import LUNG_GRID, LabelledFilm
 from cxrdraft.lab.training.processes import Processes
 
 log = logging.getLogger(__name__)
@@ -38,11 +38,13 @@ class FilmCache:
 
     folder: Path
     size: int
+    crop: Crop = "film"
 
     def path(self, film: Film) -> Path:
         """Where the film's square is, or will be."""
         file, stat = film.path.resolve(), film.path.stat()
-        key = f"{file} {stat.st_size} {stat.st_mtime_ns} {self.size} {preprocess.VERSION}"
+        made = f"{self.size} {self.crop} {preprocess.VERSION}"
+        key = f"{file} {stat.st_size} {stat.st_mtime_ns} {made}"
         name = sha256(os.fsencode(key)).hexdigest()[:32]
         return self.folder / name[:2] / f"{name[2:]}.square"
 
@@ -51,10 +53,13 @@ class FilmCache:
         arrays = load_file(self.path(film))
         return Square(arrays["pixels"], tuple(arrays["crop"].tolist()))
 
+    def read_lungs(self, film: Film) -> NDArray[np.float32]:
+        """The mask of the lungs over the film's square, on a coarse grid."""
+        return load_file(self.path(film))["lungs"].astype(np.float32) / 255
+
     def prepare(self, films: Sequence[LabelledFilm], processes: Processes) -> list[LabelledFilm]:
         """The films that can be used. One whose view the corpus leaves open is read as served."""
-        unsure = any(labelled.film.view is None for labelled in films)
-        check = ViewCheck(ModelFolder.open()) if unsure else None
+        check = ViewCheck(ModelFolder.open())
         own, problems = range(len(films))[processes.own], list[tuple[int, str]]()
         bar = tqdm(None, "reading", len(own), disable=not processes.is_first, mininterval=5)
         with bar, ThreadPoolExecutor(max(1, processes.workers)) as threads:
@@ -67,22 +72,27 @@ class FilmCache:
             log.warning("left out %d films: %s", count, code)
         return [film for row, film in enumerate(films) if row not in left_out]
 
-    def _keep(self, film: Film, check: ViewCheck | None) -> str | None:
+    def _keep(self, film: Film, check: ViewCheck) -> str | None:
         """Why the film cannot be used, if so."""
         if not film.path.is_file():
             return "missing_file"
         if (path := self.path(film)).exists():
             return None
-        data = film.path.read_bytes()
         try:
-            if check and film.view is None:
-                square = examine([data], check, self.size).views[0].square
+            radiograph = read_radiograph(film.path.read_bytes(), preprocess.side_for(self.size))
+            if film.view is None:
+                chest = find_chest(radiograph, check, self.size)
+                pixels, whole = chest.pixels, chest.square
             else:
-                pixels = read_radiograph(data, preprocess.side_for(self.size)).pixels
-                square = preprocess.prepare(pixels, self.size)
+                pixels, whole = radiograph.pixels, preprocess.prepare(radiograph.pixels, self.size)
         except RefusalError as refusal:
             return refusal.code
-        write_arrays(path, {"pixels": square.pixels, "crop": np.array(square.crop)})
+        square, found = whole, check.segmenter.segment(whole)
+        if self.crop == "lungs":
+            square = cropped(pixels, whole, found.anatomy, self.crop, self.size)
+        lungs = square.regridded(found.lungs[None], whole, LUNG_GRID)[0]
+        arrays = {"pixels": square.pixels, "lungs": (lungs * 255).astype(np.uint8)}
+        write_arrays(path, arrays | {"crop": np.array(square.crop)})
         return None
 
 

@@ -46,12 +46,14 @@ def finetune(
     learner = Learner(recipe, films, start)
     processes.with_shared_statistics(learner.network)
     learner.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = torch.optim.AdamW(
-        [p for p in learner.parameters() if p.requires_grad], weight_decay=0.05, fused=True
-    )
-    saved = Checkpoint(checkpoint, recipe, films, start)
-    if start and recipe.hold_unlabelled:
-        films = _with_own_answers(learner, films, cache, start, processes)
+    backbone = set(learner.network.backbone.parameters())
+    learning = [p for p in learner.parameters() if p.requires_grad]
+    groups = [[p for p in learning if (p in backbone) == inside] for inside in (True, False)]
+    optimizer = torch.optim.AdamW([{"params": g} for g in groups], weight_decay=0.05, fused=True)
+    old = recipe.continues(start.config) if start else None
+    saved = Checkpoint(checkpoint, recipe, films, start if old else None)
+    if old and recipe.hold_unlabelled:
+        films = _with_own_answers(learner, films, cache, old.labels, processes)
     average = AveragedModel(learner.network, use_buffers=True)
     run = _Run(learner, optimizer, average, saved, processes)
     stage_done, steps_done = saved.restore(run.parts)
@@ -93,7 +95,10 @@ class _Run:
         for step, batch in zip(bar, loader, strict=True):
             warmup = min(1, step / (0.05 * stream.steps))
             decay = (1 + math.cos(math.pi * (step - 1) / stream.steps)) / 2
-            self.optimizer.param_groups[0]["lr"] = stage.learning_rate * warmup * decay
+            for group, factor in zip(
+                self.optimizer.param_groups, (1, stage.heads_faster), strict=True
+            ):
+                group["lr"] = stage.learning_rate * factor * warmup * decay
             torch.manual_seed(hash((stream.recipe.seed, stream.number, step, processes.rank)))
             self.optimizer.zero_grad()
             loss = module(batch)
@@ -119,7 +124,7 @@ def _with_own_answers(
     learner: Learner,
     films: Sequence[LabelledFilm],
     cache: FilmCache,
-    start: ModelFolder,
+    old_labels: Sequence[str],
     processes: Processes,
 ) -> list[LabelledFilm]:
     """Unknown labels take the starting model's probabilities, so that it does not forget them."""
@@ -127,7 +132,7 @@ def _with_own_answers(
     keep = recipe.encodes_once(recipe.stages[0])
     outputs = passes(learner.network, cache, films[processes.own], keep)
     own = [(row, out.logits[0].sigmoid().numpy()) for row, out in zip(rows, outputs, strict=True)]
-    answers, old = dict(processes.gather(own)), np.isin(recipe.labels, start.config.labels)
+    answers, old = dict(processes.gather(own)), np.isin(recipe.labels, old_labels)
     return [
         replace(film, targets=np.where(np.isnan(film.targets) & old, answers[row], film.targets))
         for row, film in enumerate(films)

@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from cxrdraft.inference.folder import IMAGE, ModelFolder
+from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.networks.backbones import freeze
 from cxrdraft.inference.networks.image import Features, ImageNetwork
 from cxrdraft.inference.networks.weights import read_weights
@@ -46,12 +46,13 @@ class Learner(nn.Module):
             by_source[film.source].append(film.targets)
         self.sources = list(by_source)
         priors = torch.stack([_prior(np.stack(targets)) for targets in by_source.values()])
-        backbone = start.config.backbone if start else recipe.backbone
-        self.network = ImageNetwork(backbone, len(recipe.labels), not (start and backbone.is_tuned))
+        old = recipe.continues(start.config) if start else None
+        backbone = old.backbone if old else recipe.backbone
+        self.network = ImageNetwork(backbone, len(recipe.labels), not (old and backbone.is_tuned))
         freeze(self.network.backbone, recipe.backbone.frozen)
         self.network.whole.bias.data = priors[0] * 4
-        if start:
-            _take_weights(self.network, recipe.labels, start)
+        if start and old:
+            _take_weights(self.network, recipe.labels, read_weights(start, old.file), old.labels)
         known = torch.tensor(np.array([~np.isnan(rows).all(0) for rows in by_source.values()]))
         self.register_buffer("priors", (priors - priors[0]) * known)
         self.offsets = nn.Parameter(torch.zeros_like(priors))
@@ -99,12 +100,14 @@ class Learner(nn.Module):
         return torch.tensor([special.get(label, 1.0) for label in self.recipe.labels])
 
 
-def _take_weights(network: ImageNetwork, labels: Sequence[str], start: ModelFolder) -> None:
-    """Copy the folder's weights. A label that it lacks keeps its new head."""
-    weights, new = read_weights(start, IMAGE), network.state_dict()
+def _take_weights(
+    network: ImageNetwork, labels: Sequence[str], weights: dict[str, Tensor], old: Sequence[str]
+) -> None:
+    """Copy the weights of a network with `old` labels. A label that it lacks keeps its new head."""
+    new = network.state_dict()
     for name in _HEADS:
         rows = dict(zip(labels, new[name], strict=True))
-        rows |= zip(start.config.labels, weights[name].float(), strict=True)
+        rows |= zip(old, weights[name].float(), strict=True)
         weights[name] = torch.stack([rows[label] for label in labels])
     network.load_state_dict(new | weights)
 

@@ -1,7 +1,6 @@
 """A copy of a model folder, with its calibration refitted on a site's films."""
 
 import logging
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
 from cxrdraft.inference.detectors.calibration import Calibration
-from cxrdraft.inference.encoder.image_encoder import open_encoder
+from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.exam.study import examine
 from cxrdraft.inference.exam.view_check import ViewCheck
 from cxrdraft.lab.training.calibrate import Limits, Scored, fit_calibration
@@ -61,7 +60,7 @@ def _with_logits(
     model: folder.ModelFolder, films: Sequence[LabelledFilm], device: str
 ) -> Iterator[tuple[LabelledFilm, NDArray[np.float16]]]:
     """Each film that would be served, read one at a time."""
-    check, encoder, refused = ViewCheck(model), open_encoder(model, device), Counter[str]()
+    check, encoder, refused = ViewCheck(model), Ensemble(model, device), Counter[str]()
     for labelled in tqdm(films, "calibrating", unit="film", mininterval=5):
         try:
             exam = examine([labelled.film.path.read_bytes()], check, model.config.size)
@@ -78,8 +77,5 @@ def with_calibration(
 ) -> folder.ModelFolder:
     """Write the model with another calibration to `out`, which may be its own folder."""
     with replacing(out, folder.FILES) as new:
-        for name in (folder.CONFIG, *folder.WEIGHTS):
-            shutil.copyfile(model.path / name, new / name)
-        model.copy_own_anatomy(new)
-        (new / folder.CALIBRATION).write_text(calibration.model_dump_json(indent=2) + "\n")
+        model.write_like(new, model.config, calibration)
     return folder.ModelFolder.open(out)

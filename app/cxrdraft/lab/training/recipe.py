@@ -1,6 +1,7 @@
 """A recipe: everything that decides what `cxrdraft train` makes."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AliasChoices,
@@ -11,11 +12,13 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     field_validator,
+    model_validator,
 )
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.inference.folder import BackboneSpec, ModelConfig
+from cxrdraft.inference.folder import DETECTOR_NAME, BackboneSpec, ModelConfig, NetworkConfig
+from cxrdraft.inference.preprocess import Crop
 
 COMMON_LABELS = ("normal", "ap_projection", "older")  # outputs of every network
 CONFIRMED = "confirmed"  # in `emphasis`: a film that radiologists labelled
@@ -33,6 +36,7 @@ class TrainingStage(_Strict):
     size: int = Field(ge=32)
     epochs: PositiveInt
     learning_rate: PositiveFloat
+    heads_faster: PositiveFloat = 1  # how many times that rate the layers after the backbone have
     batch: int = Field(default=32, ge=2)  # of all processes together
     frozen: tuple[str, ...] = ()  # beside the backbone's own
     heads_only: bool = False  # only the last layer of each label learns
@@ -48,6 +52,7 @@ class TrainingStage(_Strict):
         default=0, validation_alias=AliasChoices("synthetic_nodules", "implants")
     )
     synthetic_pneumothoraces: Share = 0
+    synthetic_tubes: Share = 0
     synthetic_wires: Share = 0
 
 
@@ -66,8 +71,10 @@ class Recipe(_Strict):
 
     name: str
     seed: int = 0
+    role: Literal["encoder", "detector"] = "encoder"
     backbone: BackboneSpec
-    sentence_encoder: str
+    crop: Crop = "film"
+    sentence_encoder: str = ""
     findings: tuple[str, ...] = Field(min_length=1)
     extra_labels: tuple[str, ...] = ()
     stages: tuple[TrainingStage, ...] = Field(min_length=1)
@@ -88,6 +95,17 @@ class Recipe(_Strict):
             raise ValueError(f"{min(unknown)} is not a finding of the catalogue")
         return findings
 
+    @model_validator(mode="after")
+    def _fits_its_role(self) -> Self:
+        if self.role == "detector":
+            if not re.fullmatch(DETECTOR_NAME, self.name):
+                raise ValueError("a detector's name takes only letters, digits, _, . and -")
+        elif not self.sentence_encoder:
+            raise ValueError("an encoder needs a sentence_encoder")
+        elif self.crop != "film":
+            raise ValueError("an encoder sees the whole film; only a detector takes a crop")
+        return self
+
     @property
     def labels(self) -> tuple[str, ...]:
         """The network's outputs, in order."""
@@ -103,12 +121,24 @@ class Recipe(_Strict):
 
     def encodes_once(self, stage: TrainingStage) -> bool:
         """Whether the backbone rests and no change to the films is asked for."""
-        drawn = stage.synthetic_nodules, stage.synthetic_pneumothoraces, stage.synthetic_wires
+        drawn = [share for name, share in stage if name.startswith("synthetic_")]
         return "" in self.frozen_in(stage) and not any((stage.mirrored, stage.reprocessed, *drawn))
+
+    def continues(self, start: ModelConfig) -> NetworkConfig | None:
+        """The network of the starting model that learns on: its encoder, or a detector by name."""
+        if self.role == "encoder":
+            return start
+        return next((each for each in start.detectors if each.name == self.name), None)
 
     def check_start(self, start: ModelConfig) -> None:
         """Refuse a starting model whose weights this recipe cannot take or keep."""
-        ours, theirs = self.backbone, start.backbone
+        if self.role == "detector" and (new := set(self.findings) - set(start.labels)):
+            raise CxrdraftError(
+                f"The starting model does not judge {min(new)}. Add it first, with --add."
+            )
+        if not (continued := self.continues(start)):
+            return
+        ours, theirs = self.backbone, continued.backbone
         if (ours.library, ours.name) != (theirs.library, theirs.name):
             raise CxrdraftError(
                 f"The recipe has {ours.name}, but the starting model {theirs.name}."

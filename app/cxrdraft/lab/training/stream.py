@@ -19,6 +19,7 @@ from cxrdraft.lab.training.passes import BackboneOutputs
 from cxrdraft.lab.training.recipe import CONFIRMED, Recipe, TrainingStage
 from cxrdraft.lab.training.synthetic_nodules import with_nodule
 from cxrdraft.lab.training.synthetic_pneumothorax import with_pneumothorax
+from cxrdraft.lab.training.synthetic_tubes import with_tubes
 from cxrdraft.lab.training.synthetic_wires import with_wires
 
 
@@ -56,12 +57,12 @@ class FilmStream(Dataset[Shown]):
     def __getitem__(self, position: int) -> Shown:
         random = np.random.default_rng([self.recipe.seed, self.number, position])
         film, labels = self.films[self.order[position]], self.recipe.labels
-        example = film.example(self.cache.read(film.film), labels)
+        example = film.example(self.cache.read(film.film), self.cache.read_lungs(film.film), labels)
         if self.outputs:
             inputs, affine = self.outputs.read(film.film), torch.eye(2, 3)
         else:
             example = self._drawn_on(example, random)
-            image, affine = posed(example.pixels, self.stage.size, self.stage.mirrored, random)
+            image, affine = posed(example.pixels, self.stage, self.recipe.crop, random)
             if random.random() < self.stage.reprocessed:
                 image = reprocessed(image, random)
             inputs = [torch.from_numpy(toned(image, random))[None]]
@@ -81,6 +82,8 @@ class FilmStream(Dataset[Shown]):
         lacks = has_pneumothorax is False and "pneumothorax" in labels
         if lacks and random.random() < stage.synthetic_pneumothoraces:
             example = with_pneumothorax(example, labels, random)
+        if not has_pneumothorax and random.random() < stage.synthetic_tubes:
+            example = with_tubes(example, labels, random)
         # Real ones get some too, or a wire would come to rule a pneumothorax out.
         if random.random() < stage.synthetic_wires * (0.5 if has_pneumothorax else 1):
             example = with_wires(example, labels, random)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter, uniform_filter
+from scipy.ndimage import binary_erosion, gaussian_filter, uniform_filter
 
-from cxrdraft.lab.training.examples import Example
+from cxrdraft.lab.training.examples import LUNG_GRID, Example
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,10 @@ class _Spot:
 
 
 _SPOTS = {
-    "granuloma": _Spot((0.005, 0.012), (0.12, 0.38), 2, 1.0, ("calcification", "lung_lesion")),
-    "lung_lesion": _Spot((0.012, 0.04), (0.08, 0.25), 1, 0.4, ("mass", "lung_opacity")),
+    "granuloma": _Spot((0.005, 0.012), (0.12, 0.38), 2, 0.8, ("calcification", "lung_lesion")),
+    "lung_lesion": _Spot((0.011, 0.06), (0.09, 0.3), 3, 1.0, ("mass", "lung_opacity")),
 }
-_LUNGS = (0.1, 0.15, 0.9, 0.75)
-_AERATED = 110  # grey rank, of 255
+_AERATED = 170  # grey rank, of 255
 
 
 def with_nodule(
@@ -46,20 +45,28 @@ def _draw(
 ) -> Example:
     spot, pixels = _SPOTS[name], example.pixels.astype(np.float32)
     size = len(pixels)
-    y, x = (np.mgrid[:size, :size] + 0.5) / size
-    left, top, right, bottom = _LUNGS
-    inside = (x > left) & (x < right) & (y > top) & (y < bottom)
-    lung = np.flatnonzero(inside & (uniform_filter(pixels, size // 16) < _AERATED))
+    y, x = (np.ogrid[:size, :size][axis].astype(np.float32) / size for axis in (0, 1))
+    cells = np.arange(LUNG_GRID) * size // LUNG_GRID
+    aerated = uniform_filter(pixels, size // 16)[np.ix_(cells, cells)] < _AERATED
+    lung = np.argwhere(binary_erosion(example.lungs > 0.5, iterations=2) & aerated)
     if not lung.size:
         return example
-    for at in random.choice(lung, random.integers(spot.most) + 1):
+    regions = []
+    for cell in random.choice(lung, min(spot.most, random.geometric(0.65))):
+        middle, centre = ((cell + random.random(2)) / LUNG_GRID).tolist()
         radius, stretch = np.exp(random.uniform(*np.log(spot.radius))), random.uniform(0.8, 1.25)
-        across, down = (x - x.flat[at]) * stretch, (y - y.flat[at]) / stretch
-        lobes = np.sin(random.integers(2, 5) * np.arctan2(down, across) + random.uniform(0, 7))
-        distance = np.hypot(across, down) / (radius * (1 + 0.12 * lobes))
-        ball = gaussian_filter(np.sqrt(np.clip(1 - distance**2, 0, 1)), radius * size * 0.15)
-        pixels += (255 - pixels) * ball * random.uniform(*spot.brightness)
-    reach = radius + 0.03
-    bounds = (x.flat[at] - reach, y.flat[at] - reach, x.flat[at] + reach, y.flat[at] + reach)
+        across, down = (x - centre) * stretch, (y - middle) / stretch
+        angle = np.arctan2(down, across)
+        lobes = sum(
+            random.uniform(0, 0.25 / n) * np.sin(n * angle + random.uniform(0, 7))
+            for n in (2, 3, 5)
+        )
+        distance = np.hypot(across, down) / (radius * (1 + lobes))
+        ball = np.clip(1 - distance**2, 0, 1) ** random.uniform(0.3, 0.9)
+        ball = gaussian_filter(ball, 0.4 + radius * size * random.uniform(0.03, 0.2))
+        # A thicker lesion is denser.
+        pixels += (255 - pixels) * ball * random.uniform(*spot.brightness) * (1 + 12 * radius)
+        reach = radius + 0.03
+        regions.append((name, (centre - reach, middle - reach, centre + reach, middle + reach)))
     changed = dict.fromkeys(spot.unsettles, np.nan) | {name: 1.0, "normal": np.nan}
-    return example.drawn_on(pixels, labels, changed, (name, bounds))
+    return example.drawn_on(pixels, labels, changed, *regions)

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 from skimage.morphology import convex_hull_image
 
-from cxrdraft.lab.training.examples import Example
+from cxrdraft.lab.training.examples import LUNG_GRID, Example
 
-_GRID = 64
 _CHANGED = {"pneumothorax": 1.0, "normal": np.nan}
 
 
@@ -23,17 +23,19 @@ def with_pneumothorax(
     """The film with one lung drawn back from its apex and side, if that lung can be made out."""
     pixels, size = example.pixels.astype(np.float32), len(example.pixels)
     outward = random.choice((-1, 1))
-    lung = _lung(pixels, outward)
+    lung = _lung(example.lungs, outward)
     if lung is None:
         return example
     # The collapsed lung is the same shape, smaller, about a point low on its inner side.
     rows, columns = np.nonzero(lung)
     root = np.array([np.quantile(rows, random.uniform(0.6, 1)), columns.mean() - outward * 9])
-    growth = 1 + random.uniform(0.08, 0.4) * np.array([1, random.uniform(0.4, 1.3)])
+    growth = 1 + np.exp(random.uniform(np.log(0.07), np.log(0.5))) * np.array(
+        [1, random.uniform(0.4, 1.3)]
+    )
     outline = ndimage.gaussian_filter(lung.astype(np.float32), 2.5)
     collapsed = ndimage.affine_transform(outline, growth, root * (1 - growth), order=1)
-    extent = outline * np.clip((root[0] - np.arange(_GRID)[:, None]) / 12, 0, 1)
-    collapsed, extent = (ndimage.zoom(a, size / _GRID, order=2) for a in (collapsed, extent))
+    extent = outline * np.clip((root[0] - np.arange(LUNG_GRID)[:, None]) / 12, 0, 1)
+    collapsed, extent = (_enlarged(a, size) for a in (collapsed, extent))
     beyond = (0.5 - collapsed) * size / 10  # about the pixels from the pleural line
     extent = np.clip(extent * 3 - 1, 0, 1)
     air = np.clip(beyond + 0.5, 0, 1) * extent
@@ -42,22 +44,21 @@ def with_pneumothorax(
     # An opening takes away the vessels, which are thin and bright, and leaves the ribs.
     empty = ndimage.gaussian_filter(ndimage.grey_opening(pixels, max(2, size // 80)), 0.6)
     empty += (pixels - empty) * random.uniform(0.1, 0.9)
-    pixels += air * (empty * random.uniform(0.78, 0.97) - random.uniform(0, 4) - pixels)
-    pixels += np.exp(-((beyond / random.uniform(0.6, 1.1)) ** 2)) * extent * random.uniform(3, 16)
+    pixels += air * (empty * random.uniform(0.72, 0.98) - random.uniform(0, 4) - pixels)
+    pixels += np.exp(-((beyond / random.uniform(0.6, 1.1)) ** 2)) * extent * random.uniform(4, 22)
     y, x = np.array(np.nonzero(air > 0.5)) / size
     region = "pneumothorax", (x.min(), y.min(), x.max(), y.max())
     return example.drawn_on(pixels, labels, _CHANGED, region)
 
 
-def _lung(pixels: NDArray[np.float32], outward: int) -> NDArray[np.bool_] | None:
-    """The hull of the largest dark area within one half of the chest, on a coarse grid."""
-    coarse = ndimage.zoom(ndimage.uniform_filter(pixels, len(pixels) // 32), _GRID / len(pixels))
-    for level in (140, 120, 100):
-        areas, _ = ndimage.label(ndimage.binary_opening(coarse < level, iterations=2))
-        half = areas[12:44, 38:54] if outward > 0 else areas[12:44, 10:26]
-        lung = areas == np.bincount(half[half > 0], minlength=1).argmax()
-        rows, columns = np.nonzero(lung)
-        enclosed = min(rows.min(), columns.min()) > 0 and columns.max() < _GRID - 1
-        if enclosed and 0.07 < lung.mean() < 0.3 and np.ptp(columns) < 30 and rows.min() < 14:
-            return np.asarray(ndimage.binary_dilation(convex_hull_image(lung)))  # type: ignore[no-untyped-call]
-    return None
+def _enlarged(coarse: NDArray[np.floating], size: int) -> NDArray[np.float32]:
+    picture = Image.fromarray(coarse.astype(np.float32))
+    return np.asarray(picture.resize((size, size), Image.Resampling.BICUBIC))
+
+
+def _lung(lungs: NDArray[np.float32], outward: int) -> NDArray[np.bool_] | None:
+    """The hull of one lung, if it is of a likely size."""
+    columns = np.arange(LUNG_GRID)
+    middle = (lungs.sum(0) @ columns) / (lungs.sum() or 1)
+    lung = (lungs > 0.5) & ((columns - middle) * outward > 3)
+    return np.asarray(convex_hull_image(lung)) if lung.mean() > 0.07 else None  # type: ignore[no-untyped-call]

@@ -5,22 +5,17 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
-from cxrdraft.inference.detectors.calibration import Calibration
 from cxrdraft.inference.networks.image import ImageNetwork
 from cxrdraft.inference.networks.weights import save_weights
 from cxrdraft.lab.training.align import align, check_alignable
-from cxrdraft.lab.training.calibrate import Limits, Scored, fit_calibration
 from cxrdraft.lab.training.examples import LabelledFilm, labelled_films
 from cxrdraft.lab.training.film_cache import FilmCache
 from cxrdraft.lab.training.finetune import finetune
-from cxrdraft.lab.training.passes import passes
-from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH
+from cxrdraft.lab.training.joining import joined_and_calibrated
 from cxrdraft.lab.training.processes import Processes, joined
 from cxrdraft.lab.training.recipe import Recipe
 from cxrdraft.lab.training.view_check import train_own_view_check
@@ -45,7 +40,7 @@ def train(
     check_replaceable(out, folder.FILES)
     training, val = (labelled_films(corpora, split, recipe.labels) for split in ("train", "val"))
     _check(recipe, corpora[0], training, val, start)
-    cache = FilmCache(cache_beside(checkpoint), recipe.size)
+    cache = FilmCache(cache_beside(checkpoint), recipe.size, recipe.crop)
     cache.folder.mkdir(0o700, parents=True, exist_ok=True)
     with joined(device, workers) as processes:
         for note in (note for corpus in corpora for note in corpus.notes if processes.is_first):
@@ -57,26 +52,22 @@ def train(
     if not processes.is_first:
         return
     val.sort(key=lambda film: film.source != training[0].source)
-    calibration = _calibration(recipe, network, cache, val, start)
-    patch, sentence = align(recipe, network, cache, training, val, start)
-    config = folder.ModelConfig(
-        name=recipe.name,
-        backbone=recipe.backbone.model_copy(update={"revision": network.backbone.revision}),
-        sentence_encoder=recipe.sentence_encoder,
-        size=recipe.size,
-        dimensions=recipe.alignment.dimensions,
-        labels=recipe.labels,
-    )
+    config = _config(recipe, network, start)
+    config, calibration = joined_and_calibrated(recipe, network, config, cache, val, start)
+    trained = recipe.continues(config)
+    assert trained
+    parts = {}
+    if recipe.role == "encoder":
+        projections = align(recipe, network, cache, training, val, start)
+        parts = dict(zip((folder.PATCH, folder.SENTENCE), projections, strict=True))
     with replacing(out, folder.FILES) as new:
         shutil.copyfile(view_check, new / folder.SCREEN)
-        if start:
-            start.copy_own_anatomy(new)
-        from_hub = () if recipe.backbone.is_tuned else ("backbone.",)
-        save_weights(network, new / folder.IMAGE, from_hub)
-        save_weights(patch, new / folder.PATCH)
-        save_weights(sentence, new / folder.SENTENCE)
-        (new / folder.CONFIG).write_text(config.model_dump_json(indent=2, exclude_none=True) + "\n")
-        (new / folder.CALIBRATION).write_text(calibration.model_dump_json(indent=2) + "\n")
+        save_weights(
+            network, new / trained.file, () if recipe.backbone.is_tuned else ("backbone.",)
+        )
+        for name, projection in parts.items():
+            save_weights(projection, new / name)
+        (start or folder.ModelFolder.open()).write_like(new, config, calibration)
     log.info("wrote %s", out)
 
 
@@ -93,6 +84,8 @@ def _check(
     start: folder.ModelFolder | None,
 ) -> None:
     """Refuse now what would fail after hours."""
+    if recipe.role == "detector" and not start:
+        raise CxrdraftError("A detector joins a model. Name one with --from, such as `shipped`.")
     home = training[0].source if training else ""
     if home.split("/")[0] != first.name or not any(film.source == home for film in val):
         raise CxrdraftError("The first corpus needs frontal films in both train and val splits.")
@@ -103,7 +96,8 @@ def _check(
             raise CxrdraftError(f"No film of the train split has {min(untaught)}. Label some.")
     if not taught:
         raise CxrdraftError("No film of the train split has a label or a report. Add some.")
-    check_alignable(recipe, training, val, start)
+    if recipe.role == "encoder":
+        check_alignable(recipe, training, val, start)
 
 
 def _view_check(
@@ -125,27 +119,23 @@ def _view_check(
     return path
 
 
-def _calibration(
-    recipe: Recipe,
-    network: ImageNetwork,
-    cache: FilmCache,
-    val: Sequence[LabelledFilm],
-    start: folder.ModelFolder | None,
-) -> Calibration:
-    """A finding that was held to `start`'s answers, and is rare in `val`, keeps its calibration."""
-    outputs = passes(network, cache, val, recipe.encodes_once(recipe.stages[-1]))
-    logits = np.array([features.logits[0].tolist() for features in outputs])
-    truth = np.array([film.targets for film in val], float)
-    enough = np.minimum((truth == 1).sum(0), (truth == 0).sum(0)) >= FEWEST_OF_EACH
-    held = start.calibration if start and recipe.hold_unlabelled else None
-    old = held.findings if held else {}
-    findings = [name for i, name in enumerate(recipe.findings) if enough[i] or name not in old]
-    if held and not findings:
-        log.warning("`val` has too few labels, so the calibration is that of the starting model.")
-        return held
-    sources, studies = [film.source for film in val], [film.study for film in val]
-    scored = Scored(recipe.labels, logits, truth, sources, studies)
-    fitted = fit_calibration(scored, findings, f"{val[0].source} val", Limits(), held)
-    aurocs = {name: fitted.findings[name].auroc for name in findings}
-    log.info("val AUROC: %s", ", ".join(f"{name} {a:.2f}" for name, a in aurocs.items() if a))
-    return fitted.model_copy(update={"findings": {n: fitted.findings[n] for n in recipe.findings}})
+def _config(
+    recipe: Recipe, network: ImageNetwork, start: folder.ModelFolder | None
+) -> folder.ModelConfig:
+    """The starting model's networks, with the trained one in its place or beside them."""
+    backbone = recipe.backbone.model_copy(update={"revision": network.backbone.revision})
+    own = folder.NetworkConfig(
+        name=recipe.name, backbone=backbone, size=recipe.size, labels=recipe.labels
+    )
+    detectors = {each.name: each for each in start.config.detectors} if start else {}
+    if start and recipe.role == "detector":
+        weights = dict.fromkeys((n for n in recipe.labels if n in start.config.labels), 1.0)
+        detectors[recipe.name] = folder.DetectorConfig(
+            **dict(own), crop=recipe.crop, weights=weights
+        )
+        return start.config.with_detectors(list(detectors.values()))
+    return folder.ModelConfig(
+        **dict(own),
+        sentence_encoder=recipe.sentence_encoder,
+        dimensions=recipe.alignment.dimensions,
+    ).with_detectors(list(detectors.values()))
