@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import json
+import re
 import shutil
 from datetime import timedelta
 
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ImageDraw, ImageFont
+from pydicom import Dataset
 
 from cxrdraft.corpora import load_corpus
 from cxrdraft.errors import CxrdraftError
@@ -19,7 +21,7 @@ from cxrdraft.language import label_report
 from cxrdraft.site.archive import join, sources
 from cxrdraft.site.archive.films import reduce_study
 from cxrdraft.site.archive.redaction import redacted_sections
-from pacs_samples import film
+from pacs_samples import film, related
 from pacs_servers import peer
 from pilot_site import NORMAL, row, tags, tiny_film, write_export, write_films
 
@@ -229,3 +231,36 @@ def test_a_patients_name_goes_wherever_it_stands(name, case, place):
     words = NORMAL.split(" ")
     text = " ".join([*words[:place], case(name), *words[place:]])
     assert name not in str(redacted_sections(text, [f"{name.upper()}^A"])).lower()
+
+
+def test_a_later_export_withdraws_a_report(site):
+    assert len(site(map(row, range(2)), map(tiny_film, range(2))).studies) == 2
+    assert len(site([row(0, status="Entered in error")]).studies) == 1
+
+
+def test_the_import_stops_when_only_retrieval_is_down_but_not_for_lost_studies(
+    run, tmp_path, monkeypatch
+):
+    lost = set(range(20))
+
+    def answer(request):
+        if asked := re.search(r"AccessionNumber=(\d+)", request.path):
+            known = Dataset()
+            known.update(tags(int(asked[1]) - 8812000))
+            kind = {"Content-Type": "application/dicom+json"}
+            return 200, kind, json.dumps([known.to_json_dict()]).encode()
+        if (number := int(re.search(r"77001(\d+)", request.path)[1])) in lost:
+            return 503, {}, b""
+        sent = related(tiny_film(number))
+        return 200, sent["headers"], sent["content"]
+
+    export = write_export(tmp_path / "export.csv", map(row, range(20)))
+    command = ("archive", "import", "--reports", export, "--out", tmp_path / "c", "--rate", 1000)
+    with peer() as pacs:
+        pacs.answer = answer
+        monkeypatch.setenv("CXRDRAFT_PACS_URL", pacs.url)
+        with pytest.raises(CxrdraftError, match=r"retrieval of 5 studies.*503.*go on from here"):
+            run(*command, "--jobs", 1)
+        assert len(pacs.requests) == 10
+        lost -= {5, 19}
+        assert "2 studies" in run(*command, "--jobs", 1)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer, echo
 
+from cxrdraft.cli.options import Encoding
 from cxrdraft.errors import CxrdraftError
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def import_(
     out: Annotated[Path, Option(help="The corpus to write, or to add to.")],
     films: Films = None,
     columns: Columns = None,
+    encoding: Encoding = "utf-8",
     rate: Annotated[
         float | None,
         Option(min=0.001, help="Studies a second, at most.", show_default="2 from a PACS"),
@@ -48,7 +50,7 @@ def import_(
     from cxrdraft.site.archive.join import Policy
 
     policy = Policy(rate, jobs, keep_annotated)
-    run_import(read_export(reports, columns or ()), films, out, policy, key)
+    run_import(read_export(reports, columns or (), encoding), films, out, policy, key)
 
 
 def run_import(
@@ -87,6 +89,6 @@ def run_import(
     echo("\n".join(lines), err=to_stderr)
     if not done.studies:
         raise CxrdraftError(
-            "No report was joined to a film. If a column holds other numbers than the films do, "
+            "No report was joined to a film. If a column is not what it was taken for, "
             'name the right one with --column, or ignore it, as in --column "patient=".'
         )

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option, echo
 
 from cxrdraft.cli.archive import Columns
-from cxrdraft.cli.options import AsJson
+from cxrdraft.cli.options import AsJson, Encoding
 from cxrdraft.errors import CxrdraftError
 
 _DAY = ["%Y-%m-%d"]
@@ -20,6 +20,7 @@ def command(
         Option(help="Further signed reports: an export, ORU, FHIR or SR, or a folder; repeat it."),
     ] = None,
     columns: Columns = None,
+    encoding: Encoding = "utf-8",
     since: Annotated[
         datetime | None, Option(formats=_DAY, help="The first day of studies.")
     ] = None,
@@ -36,7 +37,7 @@ def command(
     from cxrdraft.site.pilot.reports import file_reports, stored_pairs
     from cxrdraft.site.pilot.summary import label_pairs, summarise
 
-    given = (report for path in reports or () for report in file_reports(path, columns or ()))
+    given = (one for path in reports or () for one in file_reports(path, columns or (), encoding))
     pairs, left_out = stored_pairs(PacsSettings.load().database_url, given)
     if not pairs:
         raise CxrdraftError("No study was pushed. Is CXRDRAFT_DATABASE_URL that of the service?")

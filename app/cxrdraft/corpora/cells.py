@@ -19,6 +19,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 # Column names, the preferred one first.
 STUDY = (
     *("study", "study id", "report id", "exam id", "exam", "accession", "accession number"),
+    *("accession num", "accession no"),
     *("study uid", "study instance uid", "uid", "case id", "case", "id"),
 )
 

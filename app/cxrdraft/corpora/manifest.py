@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from cxrdraft.corpora import cells, labels, splits
 from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.corpora.files import ImageFolder
+from cxrdraft.corpora.lines import LINE, as_one_row
 from cxrdraft.corpora.sections import sections_of
 from cxrdraft.corpora.table import Row, key, read_table
 from cxrdraft.errors import CxrdraftError
@@ -18,7 +19,7 @@ _IMAGE = (
     *("image path", "path", "file path", "dicom path", "image", "images", "file", "files"),
     *("file name", "image file", "image name", "image id", "image index", "path to image"),
 )
-_REPORT = ("report", "report text", "text")
+_REPORT = ("report", "report text", "text", "narrative", "note text")
 _SECTIONS = {
     "findings": ("findings", "section findings"),
     "impression": ("impression", "impressions", "conclusion", "section impression"),
@@ -33,12 +34,12 @@ _SCANNER = ("scanner", "station name", "station")
 _TEXT = (*_REPORT, *_SECTIONS["findings"], *_SECTIONS["impression"])
 _ESSENTIAL = ("study", "image", "report", *cells.STUDY, *_IMAGE, *_TEXT)
 _ABOUT = (*_PATIENT, *_AGE, *_SEX, *_DATE, *_SCANNER)
-_KNOWN = (*_ESSENTIAL, *_ABOUT, *_SPLIT, *_VIEW, *labels.LISTS, *labels.COLUMNS)
+_KNOWN = (*_ESSENTIAL, *_ABOUT, *LINE, *_SPLIT, *_VIEW, *labels.LISTS, *labels.COLUMNS)
 
 
 def load(path: Path) -> Corpus:
     """The studies of a CSV or JSON Lines file. Image paths are relative to its folder."""
-    rows = read_table(path, _ESSENTIAL)
+    rows = _whole_reports(read_table(path, _ESSENTIAL))
     folder = ImageFolder(path.parent)
     has_split = any(row.get(*_SPLIT) for row in rows)
     dates = cells.dates(row.get(*_DATE) for row in rows)
@@ -64,6 +65,16 @@ def load(path: Path) -> Corpus:
     notes = (*([] if has_split else [splits.NOTE]), *_notes(rows, found, dates))
     labelled_by = path.name if any(study.labels for study in found) else ""
     return Corpus(path.name.split(".")[0], found, labelled_by, notes)
+
+
+def _whole_reports(rows: list[Row]) -> list[Row]:
+    """Where a column numbers the lines of each study's report, one row for each film."""
+    if not all(row.get(*LINE) and row.get(*cells.STUDY) for row in rows):
+        return rows
+    studies = defaultdict(list)
+    for row in rows:
+        studies[row.get(*cells.STUDY), row.get(*_IMAGE), row.get(*_PATIENT)].append(row)
+    return [as_one_row(lines, _TEXT) for lines in studies.values()]
 
 
 def _ids(rows: Sequence[Row]) -> list[str]:

@@ -17,6 +17,8 @@ _NAME = re.compile(
     r"(?P<titled>(?:[\s.:,]{1,3}[^\W_]+){1,3})"
     rf"|(?<=[^\s.:)])(?P<capital>\s{{1,3}}(?!(?i:{_TITLE}))[A-Z][a-z]*\b)"
     r"|^(?P<first>[A-Z][a-z]+)(?=,?\s[A-Z][a-z])"
+    r"|(?i:^(?!(?:the|there|it|this|patient|heart|lung|chest)\b)(?P<subject>[a-z]+)"
+    r"(?=['\u2019]s\b|\s(?:has|had|who)\b))"
     r"|(?i:(?P<month>(?<=\d )may\b|\bmay(?=,? \d)))"
 )
 

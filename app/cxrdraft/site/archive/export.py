@@ -1,93 +1,140 @@
-"""The reports of a RIS export, under the headings that people really type."""
+"""The rows of a RIS export → one report for each study."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 from cxrdraft.corpora import cells
-from cxrdraft.corpora.table import Row, key, stream_table
-from cxrdraft.errors import CxrdraftError
-from cxrdraft.exchange.outside_report import IncomingReport, filled
+from cxrdraft.corpora.lines import as_one_row
+from cxrdraft.corpora.table import Row, key
+from cxrdraft.errors import CxrdraftError, RefusalError
+from cxrdraft.exchange.outside_report import IncomingReport, comparable, filled
+from cxrdraft.exchange.statuses import is_signed, is_withdrawn
+from cxrdraft.site.archive.headings import Headings, open_export
 
-Headings = Mapping[str, Sequence[str]]
+WITHDRAWN = "the report was withdrawn"
 
-
-def _numbered(*things: str) -> tuple[str, ...]:
-    ends = ("", "number", "no", "nr", "num", "nbr", "id")
-    return tuple(f"{thing} {end}".strip() for thing in things for end in ends)
-
-
-HEADINGS: Headings = {
-    "accession": _numbered("accession", "acc", "accn", "exam accession", "study accession"),
-    "study_uid": ("study instance uid", "study uid", "dicom study uid", "suid", "study iuid"),
-    "report": (
-        *("report text", "full report", "report body", "report content", "radiology report"),
-        *("final report", "result text", "report", "narrative", "text"),
-    ),
-    "findings": ("findings", "findings text", "finding"),
-    "impression": ("impression", "impressions", "impression text", "conclusion", "conclusions"),
-    # A bare "Patient" is as often the name.
-    "patient": (*_numbered("patient")[1:], "pat id", "mrn", "patient mrn", "medical record number"),
-    "status": ("report status", "result status", "status"),
-}
-_UNSIGNED = re.compile(r"p$|x$|d$|prelim|draft|cancel|delet|unverif|unsigned|dictated|pending|void")
+_TEXTS = ("report", "findings", "impression")
+_ADDS = re.compile(r"a$|.*(addend|append)")
+_CORRECTS = re.compile(r"c$|.*(amend|correct|modif|edit|revis)")
+_SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
 _PERSONAL = re.compile(
     r"(?!exam|proc|study|test|modality).*(name|physician|radiologist|doctor|clinician|provider"
     r"|referr|author|signer|edby|birth|dob|phone|address|mail|mrn|ssn|nhs|patient$)"
 )
 
 
-def read_export(path: Path, columns: Iterable[str] = ()) -> Iterator[IncomingReport]:
-    """The rows of a table. Each of `columns`, as "accession=Order", names a further heading."""
-    named = _named(columns)
-    headings = {**HEADINGS, **named}
-    firsts = [names[0] for names in headings.values() if names]
-    rows = stream_table(path, [*firsts, *(name for names in headings.values() for name in names)])
-    for number, row in enumerate(rows):
-        if number == 0:
-            _check_headings(row, headings, named)
-        yield _report(row, headings)
+class ExportedReport(IncomingReport):
+    """`fault` says why its rows cannot be taken for a signed report, if not for their status."""
+
+    fault: str = ""
 
 
-def _named(columns: Iterable[str]) -> Headings:
-    named = {}
-    for column in columns:
-        field, equals, heading = column.partition("=")
-        field = field.strip().lower().replace("-", "_")
-        if not equals or field not in HEADINGS:
-            fields = ", ".join(HEADINGS)
-            raise CxrdraftError(f"Write --column as FIELD=HEADING. The fields are {fields}.")
-        named[field] = (heading,) if key(heading) else ()
-    return named
+def read_export(
+    path: Path, columns: Iterable[str] = (), encoding: str = "utf-8"
+) -> Iterator[ExportedReport]:
+    """In the order of their first rows. The rows of one study need not stand together."""
+    headings, rows = open_export(path, columns, encoding)
+    for study in _by_study(rows, headings):
+        patients = defaultdict(list)
+        for row in study:
+            patients[comparable(_number(row, headings["patient"]))].append(row)
+        for own in patients.values() if len(patients.keys() - {""}) > 1 else [study]:
+            yield _report(own, headings)
 
 
-def _check_headings(row: Row, headings: Headings, named: Headings) -> None:
-    found = f"Its headings are: {', '.join(row.cells)}"
-    for names in named.values():
-        if names and not row.has(*names):
-            raise CxrdraftError(f'{row.file} has no column "{names[0]}". {found}.')
-    for fields in (("accession", "study_uid"), ("report", "findings", "impression")):
-        if not any(row.has(*headings[field]) for field in fields):
-            raise CxrdraftError(
-                f"{row.file} has no column for the {' or '.join(fields)}. {found}. "
-                f'Name it with --column "{fields[0]}=HEADING".'
-            )
+def problem_of(report: IncomingReport) -> str | None:
+    """Why a report, from an export or from elsewhere, is left out whatever its films."""
+    if isinstance(report, ExportedReport) and report.fault:
+        return report.fault
+    if not report.signed:
+        return WITHDRAWN if report.withdrawn else "the report is not signed"
+    return None if report.text else "the report is empty"
 
 
-def _report(row: Row, headings: Headings) -> IncomingReport:
-    def number(field: str) -> str:
-        return cells.identifier(row, headings[field]) if row.get(*headings[field]) else ""
+def _by_study(rows: Iterable[Row], headings: Headings) -> Iterator[list[Row]]:
+    """Sorted in a temporary database, so that no export is too large for the memory."""
 
+    def record(row: Row) -> tuple[str, str]:
+        study = [comparable(_number(row, headings["accession"])), row.get(*headings["study_uid"])]
+        content = json.dumps([row.file, row.line, row.cells])
+        return json.dumps(study) if any(study) else content, content
+
+    with closing(sqlite3.connect("")) as database:
+        database.execute("CREATE TABLE rows (study, row)")
+        database.executemany("INSERT INTO rows VALUES (?, ?)", map(record, rows))
+        query = "SELECT min(rowid) OVER (PARTITION BY study), row FROM rows ORDER BY 1, rowid"
+        for _, study in groupby(database.execute(query), lambda found: found[0]):
+            yield [Row(*json.loads(row)) for _, row in study]
+
+
+def _number(row: Row, names: Sequence[str]) -> str:
+    return cells.identifier(row, names).lstrip("'") if row.get(*names) else ""
+
+
+def _report(rows: Sequence[Row], headings: Headings) -> ExportedReport:
+    personal = (cell for row in rows for name, cell in row.cells.items() if _PERSONAL.match(name))
+    report = ExportedReport(
+        origin=f"{rows[0].file}, line {rows[0].line}",
+        accessions=filled(_number(rows[0], headings["accession"])),
+        study_uid=rows[0].get(*headings["study_uid"]),
+        patients=filled(*(_number(row, headings["patient"]) for row in rows)),
+        personal=filled(*personal),
+        text="",
+        signed=False,
+    )
+    notes = _notes(rows, headings)
+    signed = []
+    for (status, _), lines in notes.items():
+        try:
+            if is_signed(status):
+                signed.append((key(status), _text(lines, headings)))
+        except RefusalError:
+            fault = f'the status "{status[:40]}" is not known' if status else "the status is empty"
+            return report.model_copy(update={"fault": fault})
+        except CxrdraftError as error:
+            return report.model_copy(update={"fault": str(error).rpartition(": ")[2]})
+    withdrawn = not signed and any(is_withdrawn(status) for status, _ in notes)
+    outcome = {"text": _latest(signed), "signed": bool(signed), "withdrawn": withdrawn}
+    return report.model_copy(update=outcome)
+
+
+def _notes(rows: Sequence[Row], headings: Headings) -> dict[tuple[str, str], list[Row]]:
+    """A study's rows by status and note. A row without a status continues its neighbour."""
+    statuses = [row.get(*headings["status"]) for row in rows]
+    has_column = any(row.has(*headings["status"]) for row in rows)
+    status = next(filter(None, statuses), "") if has_column else "final"
+    spellings: dict[str, str] = {}
+    notes = defaultdict(list)
+    for row, own in zip(rows, statuses, strict=True):
+        status = spellings.setdefault(key(own or status), own or status)
+        notes[status, row.get(*headings["note"])].append(row)
+    return notes
+
+
+def _text(rows: Sequence[Row], headings: Headings) -> str:
+    texts = [name for field in _TEXTS for name in headings[field]]
+    row = as_one_row(rows, texts, headings["line"])
     parts = [row.get(*headings["report"])]
-    for section in ("findings", "impression"):
+    for section in _TEXTS[1:]:
         if (text := row.get(*headings[section])) and text not in parts[0]:
             parts.append(f"{section.upper()}:\n{text}")
-    return IncomingReport(
-        origin=f"{row.file}, line {row.line}",
-        accessions=filled(number("accession").lstrip("'")),
-        study_uid=row.get(*headings["study_uid"]),
-        text="\n\n".join(filter(None, parts)),
-        patients=filled(number("patient")),
-        personal=filled(*(cell for name, cell in row.cells.items() if _PERSONAL.match(name))),
-        signed=not _UNSIGNED.match(key(row.get(*headings["status"]))),
-    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _latest(notes: Sequence[tuple[str, str]]) -> str:
+    """A correction that is a whole report replaces the first. Any other change is an addendum."""
+    changes = [note for note in notes if _ADDS.match(note[0]) or _CORRECTS.match(note[0])]
+    report = "\n\n".join(filled(*(note[1] for note in notes if note not in changes)))
+    for status, text in changes:
+        is_headed = key(text).startswith("addend")
+        if report in text or (_CORRECTS.match(status) and _SECTION.search(text) and not is_headed):
+            report = text
+        elif text:
+            report += f"\n\n{text}" if is_headed else f"\n\nADDENDUM:\n{text}"
+    return report

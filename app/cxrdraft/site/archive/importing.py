@@ -14,7 +14,8 @@ from cxrdraft.errors import CxrdraftError
 from cxrdraft.exchange.incoming import IncomingReport, comparable
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.folders import check_replaceable, read_settings
-from cxrdraft.site.archive.join import Joiner, Policy
+from cxrdraft.site.archive.export import WITHDRAWN, problem_of
+from cxrdraft.site.archive.join import Joiner, Policy, wanted_by
 from cxrdraft.site.archive.ledger import ledger_folder, open_ledger
 from cxrdraft.site.archive.output import UNJOINED, write_manifest, write_unjoined
 from cxrdraft.site.archive.pseudonyms import Pseudonyms
@@ -48,6 +49,7 @@ async def import_archive(
         source = Folder(films, ledger) if isinstance(films, Path) else Pacs(films)
         _claim(ledger, out, Stamp(key=pseudonyms.of("key", "")))
         await Joiner(ledger, source, out, pseudonyms, policy).run()
+        _take_back(ledger)
         _redact(ledger)
         unjoined = ledger_folder(out) / "unjoined.csv"
         write_unjoined(ledger, unjoined)
@@ -83,15 +85,11 @@ def _lost(ledger: sqlite3.Connection, out: Path) -> bool:
 def _list_reports(ledger: sqlite3.Connection, reports: Iterable[IncomingReport]) -> None:
     def row(report: IncomingReport) -> tuple[str | None, ...]:
         accession, patient = (*report.accessions, "")[0], (*report.patients, "")[0]
-        problems = {
-            "the row has no accession or UID": not (accession or report.study_uid),
-            "the report is not signed": not report.signed,
-            "the report is empty": not report.text,
-        }
+        is_named = accession or report.study_uid
         return (
             *(report.origin, accession, report.study_uid, report.text, patient),
             json.dumps([*report.personal, accession, patient]),
-            next((problem for problem, applies in problems.items() if applies), None),
+            problem_of(report) if is_named else "the row has no accession or UID",
         )
 
     with ledger:
@@ -100,8 +98,19 @@ def _list_reports(ledger: sqlite3.Connection, reports: Iterable[IncomingReport])
         )
 
 
+def _take_back(ledger: sqlite3.Connection) -> None:
+    """A report that an earlier export gave, and this one withdraws, leaves the corpus."""
+    change = (
+        "UPDATE studies SET findings = '', impression = '' "
+        "WHERE study_uid IN (SELECT study_uid FROM matches WHERE wanted = ?)"
+    )
+    with ledger:
+        for report in ledger.execute("SELECT * FROM reports WHERE problem = ?", (WITHDRAWN,)):
+            ledger.execute(change, (wanted_by(report),))
+
+
 def _redact(ledger: sqlite3.Connection) -> None:
-    """The rows of one study are one report: its lines, or its text and then an addendum."""
+    """A study has several reports where it has several accessions."""
     rows = ledger.execute("SELECT * FROM reports WHERE joined IS NOT NULL ORDER BY joined, rowid")
     with ledger:
         studies = groupby(rows, lambda row: row["joined"])

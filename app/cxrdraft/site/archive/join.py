@@ -3,8 +3,11 @@
 import asyncio
 import json
 import sqlite3
+from collections import Counter
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -17,6 +20,8 @@ from cxrdraft.site.archive.sources import FilmSource, Match, Pace
 
 _OLDEST = 90  # a greater age can identify someone
 _FAILURES_IN_A_ROW = 5
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Joiner:
         self._ledger, self._source, self._corpus = ledger, source, corpus
         self._pseudonyms, self._policy = pseudonyms, policy
         self._pace = Pace(policy.rate)
-        self._failures = 0
+        self._failures = Counter[str]()  # in a row, of the search and of the retrieval
 
     async def run(self) -> None:
         """Raises CxrdraftError once the PACS keeps failing."""
@@ -76,33 +81,64 @@ class Joiner:
         except RefusalError as refusal:
             problem = f"no usable film ({refusal.code})"
         except PeerError as error:
-            self._failures += not error.lasting  # which is about this report alone
-            if self._failures >= _FAILURES_IN_A_ROW:
-                raise CxrdraftError(f"{error} Run the same command to go on from here.") from None
             problem = str(error).rstrip(".")
         with self._ledger:
             change = "UPDATE reports SET joined = ?, problem = ? WHERE rowid = ?"
             self._ledger.execute(change, (joined, problem, number))
 
     async def _join(self, report: sqlite3.Row) -> str:
-        wanted = json.dumps([report["accession"], report["study_uid"]])
+        wanted = wanted_by(report)
         query = "SELECT study_uid, patient FROM matches WHERE wanted = ?"
         if known := self._ledger.execute(query, (wanted,)).fetchone():
             matches = [Match(*known)]
             if self._is_copied(matches[0].study_uid):
                 return _only(matches, report["patient"]).study_uid
         await self._pace.wait()
-        matches = await self._source.find(report["accession"], report["study_uid"])
-        self._failures = 0
+        search = self._source.find(report["accession"], report["study_uid"])
+        matches = await self._watched("search", wanted, search)
         match = _only(matches, report["patient"])
         if not self._is_copied(match.study_uid):
-            files = await self._source.fetch(match.study_uid)
+            files = await self._watched("retrieval", wanted, self._source.fetch(match.study_uid))
             films = await asyncio.to_thread(reduce_study, files, self._policy.keep_annotated)
             self._copy(match.study_uid, films)
         if len(matches) == 1:
             row = wanted, match.study_uid, match.patient
             self._ledger.execute("REPLACE INTO matches VALUES (?, ?, ?)", row)
         return match.study_uid
+
+    async def _watched(self, step: str, wanted: str, request: Awaitable[Answer]) -> Answer:
+        """Stops the import when a step keeps failing, even though the other one works.
+
+        A study that failed in an earlier run does not count, so a new run always gets further.
+        """
+        try:
+            answer = await request
+        except PeerError as error:
+            with self._ledger:
+                noted = self._ledger.execute("INSERT OR IGNORE INTO failed VALUES (?)", (wanted,))
+            self._failures[step] += noted.rowcount
+            if self._failures[step] >= _FAILURES_IN_A_ROW:
+                if not await self._still_works(step):
+                    raise CxrdraftError(
+                        f"The {step} of {_FAILURES_IN_A_ROW} studies in a row failed. {error} "
+                        "Run the same command to go on from here."
+                    ) from None
+                self._failures[step] = 0
+            raise
+        self._failures[step] = 0
+        return answer
+
+    async def _still_works(self, step: str) -> bool:
+        """Tried on a study that came before: an archive may have lost only some of its films."""
+        query = "SELECT study_uid FROM studies ORDER BY rowid DESC LIMIT 1"
+        if not (known := self._ledger.execute(query).fetchone()):
+            return False
+        source, uid = self._source, known["study_uid"]
+        try:
+            await (source.find("", uid) if step == "search" else source.fetch(uid))
+        except PeerError:
+            return False
+        return True
 
     def _is_copied(self, study_uid: str) -> bool:
         query = "SELECT films FROM studies WHERE study_uid = ?"
@@ -132,6 +168,11 @@ class Joiner:
             json.dumps(sorted({value for film in films for value in film.personal})),
         )
         self._ledger.execute("REPLACE INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '')", row)
+
+
+def wanted_by(report: sqlite3.Row) -> str:
+    """How the ledger names the study that a report asks for."""
+    return json.dumps([report["accession"], report["study_uid"]])
 
 
 def _only(matches: list[Match], patient: str) -> Match:

@@ -25,6 +25,8 @@ CREATE INDEX IF NOT EXISTS files_by_accession ON files (accession);
 
 -- The study that each accession and UID of an export led to.
 CREATE TABLE IF NOT EXISTS matches (wanted PRIMARY KEY, study_uid, patient);
+-- Those that the PACS failed to give, in any run.
+CREATE TABLE IF NOT EXISTS failed (wanted PRIMARY KEY);
 -- Those whose films are in the corpus. `id`, `patient` and `date` are as the corpus has them.
 CREATE TABLE IF NOT EXISTS studies (
     study_uid PRIMARY KEY, id, patient, date, scanner, age, sex, films, personal,

@@ -5,6 +5,7 @@ word is blanked too where it has a capital, and the labeler would not have known
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -12,51 +13,47 @@ from cxrdraft.corpora.sections import sections_of
 from cxrdraft.language import split_sentences
 from cxrdraft.language.lexicon import tokenise
 from cxrdraft.language.masking import vocabulary
-
-BLANK = "XXXX"
+from cxrdraft.site.archive.everyday_names import is_used_as_name
+from cxrdraft.site.archive.numbers import BLANK, without_numbers
 
 _WORD = re.compile(r"[^\W\d_]+(?:['\u2019]t\b)?", re.IGNORECASE)
 _COUNTING = re.compile(
     r"st|nd|rd|th|one|two|three|four|five|first|second|third|(four|fif|six|seven|eigh|nin|ten)th",
     re.IGNORECASE,
 )
-_MONTH = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,5}(?:ry|ber)|ch|il|e|y|ust|t)?"
-)
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_NUMBERS = re.compile(
-    r"[^\s@]{1,64}@\S+\w|\b(?:https?://|www\.)\S+\w"
-    rf"|\b{_DAY}[ -]?(?:of )?{_MONTH}\b(?:[ ,.-]{{1,2}}\d{{2,4}}\b)?|\b{_MONTH}\.? {_DAY}\b"
-    r"|\b\d{1,4}([/.-])\d{1,2}\1\d{1,4}\b|\b\d\d?/\d\d\b|\b\d{1,2}:\d\d(?::\d\d)?"
-    r"|\b(?:9\d|1[01]\d)(?=[ -]?(?:years?|yrs?|y/?o)\b)"
-    # Three digits or more, with whatever is attached to them, unless it is a measurement.
-    r"|\b(?!\d{1,3}(?:\.\d+)?(?: ?x ?[\d.]+)* ?(?:[cm]m|ml|%))"
-    r"(?:\w{1,20}[.-]){0,20}\w{0,40}\d{3}\w*(?:[.-]\d\w*)*",
-    re.IGNORECASE,
-)
-_TITLE = r"drs?|doctor|mrs?|ms|miss|prof|professor|nurse|sister|name|(?:signed|dictated|read) by"
+_TITLE = r"drs?|doctor|mrs?|ms|mx|miss|prof|professor|nurse|sister|name|(?:signed|dictated|read) by"
 _AFTER_TITLE = re.compile(rf"\b(?:{_TITLE})[\s.:,]{{1,3}}$", re.IGNORECASE)
 _ABOUT_PEOPLE = re.compile(
     rf"\b(?:{_TITLE}|discussed|called|told|notified|informed|communicated|relayed|\w*phoned?|paged"
     r"|spoke|reported|reviewed|verified|md|rn|wife|husband|son|daughter|mother|father|lives)\b",
     re.IGNORECASE,
 )
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
 def redacted_sections(report: str, personal: Iterable[str]) -> dict[str, str]:
     """`personal` holds names and numbers known to belong to this study, in any spelling."""
     values = [value.strip() for value in personal if value.strip()]
-    names = {word.casefold() for value in values for word in _WORD.findall(value) if len(word) > 1}
+    words = [word for value in values for word in _WORD.findall(value)]
+    words += ["".join(pair) for pair in pairwise(words)]  # O'Neil as ONeil, De Long as Delong
+    names = {spelling for word in words if len(word) > 1 for spelling in _spellings(word)}
     numbers = {value for value in values if len(value) > 2 and re.search(r"\d", value)}
     sections = {}
-    for section, text in sections_of(report).items():
+    for section, text in sections_of(unicodedata.normalize("NFC", report)).items():
         for number in sorted(numbers, key=len, reverse=True):
             text = _without(number, text)
-        text = _NUMBERS.sub(BLANK, text)
+        text = without_numbers(text)
         cuts = [0, *(start for start, _ in split_sentences(text)[1:]), len(text)]
         sentences = (text[start:end] for start, end in pairwise(cuts))
-        sections[section] = "".join(_without_names(sentence, names) for sentence in sentences)
+        text = "".join(_without_names(sentence, names) for sentence in sentences)
+        sections[section] = re.sub(f"{BLANK}(?:-{BLANK})+", BLANK, text)
     return sections
+
+
+def _spellings(word: str) -> set[str]:
+    """Müller is also typed Muller and Mueller."""
+    letters = unicodedata.normalize("NFKD", word := word.casefold())
+    return {word.translate(_UMLAUTS), "".join(filter(str.isalpha, letters))}
 
 
 def _without(number: str, text: str) -> str:
@@ -66,10 +63,10 @@ def _without(number: str, text: str) -> str:
 
 
 def _without_names(sentence: str, names: set[str]) -> str:
-    """A name that is also a word, such as Small or Long, goes only where it stands as a name."""
+    """A name that is also a word, such as Small or Long, stays only where it is that word."""
     known, about_people = vocabulary(), bool(_ABOUT_PEOPLE.search(sentence))
     words = list(_WORD.finditer(sentence))
-    is_name = [word[0].casefold() in names for word in words]
+    is_name = [not names.isdisjoint(_spellings(word[0])) for word in words]
     pieces, done, blanked = [], 0, False
     for n, word in enumerate(words):
         text, before = word[0], sentence[max(0, word.start() - 16) : word.start()]
@@ -78,11 +75,12 @@ def _without_names(sentence: str, names: set[str]) -> str:
         elif known.issuperset(tokenise(text)) or _COUNTING.fullmatch(text):
             beside_name = any(is_name[max(0, n - 1) : n] + is_name[n + 1 : n + 2])
             capital = text.istitle() and n > 0 and not before.rstrip().endswith(":")
-            blanked = (is_name[n] and (beside_name or capital)) or (
-                about_people and blanked and capital
-            )
+            if is_name[n]:
+                blanked = beside_name or is_used_as_name(sentence, *word.span())
+            else:
+                blanked = about_people and blanked and capital
         elif len(text) == 1 or _ABOUT_PEOPLE.fullmatch(text):
-            blanked = len(text) == 1 and about_people and text.isupper()
+            blanked = is_name[n] or (len(text) == 1 and about_people and text.isupper())
         else:
             blanked = is_name[n] or about_people or not (text.islower() and text.isascii())
         if blanked:

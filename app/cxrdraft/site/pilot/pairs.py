@@ -1,19 +1,16 @@
 """Each pushed study beside its signed report."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from cxrdraft.exchange.dicom.study_facts import StudyFacts
-from cxrdraft.exchange.incoming import IncomingReport, comparable, filled
+from cxrdraft.exchange.outside_report import IncomingReport, comparable, filled, last_word
 from cxrdraft.reports.finding import State
 from cxrdraft.reports.text import render_text
+from cxrdraft.site.archive.export import ExportedReport
 from cxrdraft.store.pilot import StudyOutcome
-
-_ADDENDUM = re.compile(r"\W*addend", re.IGNORECASE)
-_SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,8 +46,10 @@ def pair_up(
         known = [pairs[report.study_uid]] if report.study_uid in pairs else []
         named = known or [pair for same in numbered for pair in same]
         own = {pair.study_uid for pair in named if report.may_be_of(pair.patient)}
+        fault = report.fault if isinstance(report, ExportedReport) else ""
         problems = {
-            "not signed, or empty": not (report.signed and report.text),
+            f"not usable, since {fault}": bool(fault),
+            "not signed, or empty": not (report.withdrawn or (report.signed and report.text)),
             "of no study that was pushed": not named,
             "of another patient than the films": not own,
             "of an accession that several studies have": len(own) > 1,
@@ -61,7 +60,7 @@ def pair_up(
             uid = own.pop()
             sure = {"study_uid": uid, "accessions": filled(pairs[uid].accession), "patients": ()}
             found[uid].append(report.model_copy(update=sure))
-    paired = (replace(pair, signed=_last_word(found[uid])) for uid, pair in pairs.items())
+    paired = (replace(pair, signed=last_word(found[uid])) for uid, pair in pairs.items())
     return sorted(paired, key=lambda pair: (pair.day, pair.study_uid)), left_out
 
 
@@ -85,13 +84,3 @@ def _unpaired(outcome: StudyOutcome) -> Pair:
         probabilities={finding.name: finding.probability for finding in findings},
         draft_text=render_text(draft, notices=False) if draft else "",
     )
-
-
-def _last_word(reports: Sequence[IncomingReport]) -> IncomingReport | None:
-    """A later report replaces an earlier one, unless it is only an addendum to it."""
-    last = None
-    for report in sorted(reports, key=lambda report: report.issued or 0):
-        if last and _ADDENDUM.match(report.text) and not _SECTION.search(report.text):
-            report = report.model_copy(update={"text": f"{last.text}\n\n{report.text}"})
-        last = report
-    return last

@@ -1,12 +1,12 @@
 """The signed reports of a pilot, from wherever they came."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from cxrdraft.errors import CxrdraftError, RefusalError
-from cxrdraft.exchange.incoming import IncomingReport, filled, is_report, read_reports
+from cxrdraft.exchange.incoming import IncomingReport, is_report, read_reports
 from cxrdraft.site.archive.export import read_export
 from cxrdraft.site.pilot.pairs import Pair, pair_up
 from cxrdraft.store.drafts import Store
@@ -33,28 +33,19 @@ def _signed_here(store: Store) -> Iterator[IncomingReport]:
             )
 
 
-def file_reports(path: Path, columns: Sequence[str] = ()) -> Iterator[IncomingReport]:
+def file_reports(path: Path, columns: Sequence[str], encoding: str) -> Iterator[IncomingReport]:
     """Those of an export, of a file of ORU, FHIR or SR, or of a folder of such files."""
     if path.is_dir():
         for inner in sorted(path.glob("[!.]*")):
-            yield from file_reports(inner, columns)
+            yield from file_reports(inner, columns, encoding)
         return
     with path.open("rb") as file:
         is_table = not is_report(file.read(_OPENING))
     if is_table:
-        yield from _whole(read_export(path, columns), path.stat().st_mtime)
+        exported = {"issued": path.stat().st_mtime}
+        yield from (one.model_copy(update=exported) for one in read_export(path, columns, encoding))
         return
     try:
-        yield from read_reports(path.read_bytes())
+        yield from read_reports(path.read_bytes(), encoding)
     except RefusalError as refusal:
         raise CxrdraftError(f"{path}: {refusal}") from None
-
-
-def _whole(rows: Iterable[IncomingReport], exported: float) -> Iterator[IncomingReport]:
-    """The rows of one study are one report, as it stood when the export was made."""
-    studies = defaultdict(list)
-    for row in rows:
-        studies[row.study_uid, row.accessions, row.patients, row.signed].append(row)
-    for parts in studies.values():
-        text = "\n".join(filled(*(part.text for part in parts)))
-        yield parts[0].model_copy(update={"text": text, "issued": exported})
