@@ -28,6 +28,7 @@ def provider(service_port):
                 "oidc_issuer": f"http://127.0.0.1:{port}",
                 "oidc_client_id": "cxrdraft",
                 "oidc_client_secret": "secret",
+                "oidc_signers": "groups=radiologists",
             }
         finally:
             node.terminate()

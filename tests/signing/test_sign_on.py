@@ -20,7 +20,7 @@ STRANGER = {"name": None, "authenticated": False, "can_sign": False, "sign_on": 
 @pytest.fixture(scope="module")
 def oidc():
     with provider(free_port()) as settings:
-        yield settings | {"oidc_audience": AUDIENCE, "oidc_signers": "groups=radiologists"}
+        yield settings | {"oidc_audience": AUDIENCE, "oidc_viewers": "groups=staff"}
 
 
 @pytest.fixture(scope="module")
@@ -79,8 +79,8 @@ def test_from_orthanc_through_sign_on_to_a_verified_sr_and_an_acknowledged_oru(h
     (amended,) = (f for uid, f in delivered().items() if uid not in (draft_uid, final_uid))
     assert predecessor(read(amended)) == final_uid
     orders = [message.split("\r")[2].split("|") for message in listener.messages]
-    assert [(obr[2], obr[25]) for obr in orders] == [("ORDER-7", status) for status in "RFC"]
-    assert "Large left pneumothorax." in listener.messages[1]
+    assert [(obr[2], obr[25]) for obr in orders] == [("ORDER-7", status) for status in "FC"]
+    assert "Large left pneumothorax." in listener.messages[0]
 
     captures = [client.post(f"{report}/capture").json()["sop_uid"] for _ in range(2)]
     query = {"Level": "Instance", "Query": {"StudyInstanceUID": study, "SeriesNumber": "9003"}}
@@ -109,16 +109,27 @@ def test_signing_out_ends_the_session_and_the_next_user_is_asked_who_they_are(cl
     assert "prompt=login" in client.get("/auth/login").headers["location"]
 
 
-def test_one_who_is_not_among_the_signers_reads_until_the_session_expires(client, monkeypatch):
+def test_a_viewer_only_looks_until_the_session_expires(client, monkeypatch):
     sign_on(client, "clerk")
     assert (me(client)["name"], me(client)["can_sign"]) == ("Front Desk", False)
+    assert me(client)["view_only"]
     foreign = client.post("/auth/logout", headers={"Origin": "http://other.example"})
     assert (foreign.status_code, foreign.json()["code"]) == (403, "foreign_origin")
     own = {"Origin": str(client.base_url).rstrip("/")}
     assert client.get("/worklist", headers=own).status_code == 200
+    for path in ("/reports/1/versions", "/dicomweb/studies", "/report", "/deliveries/parked/retry"):
+        assert client.post(path, json={}).json()["code"] == "view_only"
+    assert client.get("/audit").json()["code"] == "not_a_reader"
     later = time.time() + 13 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
     assert me(client) == STRANGER
+
+
+def test_one_whom_no_group_names_sees_nothing(client):
+    refused = sign_on(client, "porter")
+    assert (refused.status_code, refused.json()["code"]) == (403, "not_admitted")
+    assert (me(client), client.get("/worklist").status_code) == (STRANGER, 401)
+    assert "prompt=login" in client.get("/auth/login").headers["location"]
 
 
 def test_a_callback_serves_once_and_only_the_browser_that_began(client):

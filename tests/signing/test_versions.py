@@ -141,7 +141,7 @@ def test_a_signed_report_is_corrected_by_an_amendment_and_all_is_audited(service
     amended = tab.save(restore=1, sign=True)
     assert (amended["status"], amended["text"]) == ("amended", final["text"])
     assert tab.get("versions/1?format=sr").content == sr.content
-    log = service.client.get(f"/audit?report_id={tab.id}&actor=Roe^Jane").json()[::-1]
+    log = service.client.get(f"/audit?report_id={tab.id}&actor=Roe^Jane", headers=OMAR).json()[::-1]
     assert [(e["action"], e["version"], e["detail"]) for e in log if e["detail"] != "text"] == [
         ("opened", 0, "json"),
         ("signed", 1, "final"),
@@ -151,8 +151,9 @@ def test_a_signed_report_is_corrected_by_an_amendment_and_all_is_audited(service
         ("signed", 3, "amended"),
         ("exported", 1, "sr"),
     ]
-    page = service.client.get(f"/audit?report_id={tab.id}&before={log[2]['id']}&limit=1").json()
-    assert page == [log[1]]
+    path = f"/audit?report_id={tab.id}&before={log[2]['id']}&limit=1"
+    assert service.client.get(path, headers=OMAR).json() == [log[1]]
+    assert refusal(service.client.get(path)) == (403, "not_a_reader")
 
 
 def test_a_further_frontal_is_unread_pointed_out_and_signed_as_an_amendment(service, webhook):
@@ -204,9 +205,11 @@ def test_a_png_is_signed_and_amended_for_the_patient_that_the_query_names(servic
         {"reader_keys": "A^B:s3cret,C^D:s3cret"},
         {"reader_keys": "A^B:s3cret", "api_keys": "s3cret"},
         {"oidc_client_id": "s3cret"},
+        {"oidc_client_id": "s3cret", "oidc_issuer": "http://a", "public_url": "http://b"},
+        {"oidc_viewers": "s3cret"},
     ],
 )
 def test_readers_that_are_set_up_wrongly_are_explained_and_not_quoted(values):
-    with pytest.raises(CxrdraftError, match=r"CXRDRAFT_(READER_KEYS|OIDC_ISSUER)") as raised:
+    with pytest.raises(CxrdraftError, match=r"CXRDRAFT_(READER_KEYS|OIDC_)") as raised:
         Settings.load(**values)
     assert "s3cret" not in str(raised.value)

@@ -22,7 +22,7 @@ from cxrdraft.service.api import (
     signed_reports,
     versions,
 )
-from cxrdraft.service.auth.callers import require_key
+from cxrdraft.service.auth.callers import require_editor, require_key
 from cxrdraft.service.auth.sign_on import SignOn
 from cxrdraft.service.delivery import routes as deliveries
 from cxrdraft.service.delivery.courier import Courier
@@ -77,19 +77,14 @@ def create_app(
     app.state.metrics = metrics
     app.state.sign_on = SignOn(settings) if settings.oidc_issuer else None
 
-    keyed = [Depends(require_key)]
+    guard, show = Depends(require_editor), Depends(pacs.refuse_if_silent)
+    refusals = documented(401, 403, 422)
     for router in (pacs.router, deliveries.router, signed_reports.router):
-        app.include_router(router, dependencies=keyed, responses=documented(401, 422))
-    for router in (
-        routes.router,
-        reports.router,
-        versions.router,
-        saving.router,
-        capture.router,
-        page.router,
-    ):  # show drafts
-        shown = [*keyed, Depends(pacs.refuse_if_silent)]
-        app.include_router(router, dependencies=shown, responses=documented(401, 403, 422))
+        app.include_router(router, dependencies=[guard], responses=refusals)
+    for router in (routes.router, reports.router, versions.router, saving.router, capture.router):
+        app.include_router(router, dependencies=[guard, show], responses=refusals)
+    # The page asks for its films by POST, so its routes are open to viewers.
+    app.include_router(page.router, dependencies=[Depends(require_key), show], responses=refusals)
     app.include_router(readers.router)
     app.include_router(health.router)
     app.include_router(page.public)

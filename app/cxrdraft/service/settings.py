@@ -1,5 +1,6 @@
 """What an operator can set, as `CXRDRAFT_*` environment variables."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from cxrdraft.errors import CxrdraftError
 from cxrdraft.reports.requests import Options
 
 MIB = 1024 * 1024
+_GROUP = "CLAIM=VALUE, such as groups=radiologists, or * for everyone"
 
 
 class Settings(BaseSettings):
@@ -39,7 +41,8 @@ class Settings(BaseSettings):
     oidc_client_secret: SecretStr | None = None
     oidc_scope: str = "openid profile"
     oidc_audience: str | None = None
-    oidc_signers: str | None = Field(None, pattern="^[^=]+=.+$")
+    oidc_signers: str | None = None
+    oidc_viewers: str | None = None
     session_hours: float = Field(12, gt=0, le=24 * 366)
 
     redis_url: SecretStr | None = None
@@ -77,6 +80,13 @@ class Settings(BaseSettings):
             raise ValueError("write each reader as Family^Given:KEY, with commas between readers")
         return readers
 
+    @field_validator("oidc_signers", "oidc_viewers")
+    @classmethod
+    def _names_a_group(cls, rule: str | None) -> str | None:
+        if rule is not None and not re.fullmatch(r"\*|[^=]+=.+", rule):
+            raise ValueError(f"write {_GROUP}")
+        return rule
+
     @field_validator("public_url")
     @classmethod
     def _one_trailing_slash(cls, url: HttpUrl | None) -> HttpUrl | None:
@@ -92,6 +102,8 @@ class Settings(BaseSettings):
             raise ValueError(
                 "set all of CXRDRAFT_OIDC_ISSUER, CXRDRAFT_OIDC_CLIENT_ID and CXRDRAFT_PUBLIC_URL"
             )
+        if self.oidc_issuer and not self.oidc_signers:
+            raise ValueError(f"set CXRDRAFT_OIDC_SIGNERS to those who may sign: {_GROUP}")
         return self
 
     @property

@@ -15,15 +15,21 @@ Action = Literal["opened", "changed", "signed", "exported"]
 
 
 class Actor(Value):
-    """Whoever sent a request. `subject` is the sign-on provider's lasting name for a person."""
+    """Whoever sent a request. `subject` is the sign-on provider's lasting name for a person.
+
+    A reader can sign, a program can only edit, and a viewer can do neither. `barred` says why
+    someone whom the provider knows may not even look.
+    """
 
     name: str
     subject: str | None = None
     can_sign: bool = False
+    can_edit: bool = True
+    barred: str | None = None
 
 
 class Entry(Value):
-    """`detail` is the format of an export, or the status that a signature gave."""
+    """`detail` is the format of an export, the status that a signature gave, or a remark."""
 
     id: int
     time: datetime

@@ -5,6 +5,7 @@ const [port, service] = process.argv.slice(2);
 const people = {
   jane: { family_name: "Röe", given_name: "Jane", groups: ["staff", "radiologists"] },
   clerk: { name: "Front Desk", groups: ["staff"] },
+  porter: { name: "Night Porter", groups: ["contractors"] },
 };
 
 const provider = new Provider(`http://127.0.0.1:${port}`, {

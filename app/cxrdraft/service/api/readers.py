@@ -11,7 +11,7 @@ from cxrdraft.reports.value import Value
 from cxrdraft.service.auth.callers import SESSION_COOKIE, identify
 from cxrdraft.service.auth.sign_on import Attempt, SignOn, failed
 from cxrdraft.service.dependencies import SettingsDep, StoreDep
-from cxrdraft.service.http.problems import Problem, documented
+from cxrdraft.service.http.problems import Problem, documented, respond
 from cxrdraft.store.audit import Actor
 from cxrdraft.store.sessions import begin_session, end_session
 
@@ -32,15 +32,17 @@ class Me(Value):
     authenticated: bool
     can_sign: bool
     sign_on: bool
+    view_only: bool = False
 
 
-@router.get("/me")
+@router.get("/me", response_model_exclude_defaults=True)
 def me(settings: SettingsDep, actor: Known) -> Me:
     """Who the service takes the caller for."""
     return Me(
         name=actor.name if actor and settings.authenticates else None,
-        authenticated=actor is not None,
+        authenticated=actor is not None and not actor.barred,
         can_sign=actor is not None and actor.can_sign,
+        view_only=actor is not None and not actor.can_edit,
         sign_on=settings.oidc_issuer is not None,
     )
 
@@ -76,6 +78,10 @@ async def callback(
     except ValueError:
         raise failed("it took too long, or began at an address other than this one") from None
     actor = await sign_on.finish(attempt, code)
+    if actor.barred:
+        refusal = respond(request, Problem(403, "not_admitted", actor.barred))
+        _set_cookie(request, refusal, _SIGNED_OUT_COOKIE, "1", _SIGNED_OUT_SECONDS)
+        return refusal
     seconds = int(settings.session_hours * 3600)
     token = await asyncio.to_thread(begin_session, store.database, actor, seconds)
     response = RedirectResponse(f"{settings.public_url}?{attempt.next}".rstrip("?"), 303)

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from cxrdraft.reports.report import Report
 from cxrdraft.service.api.exports import note
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
-from cxrdraft.service.auth.callers import Caller
+from cxrdraft.service.auth.callers import Caller, require_reader
 from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
@@ -75,7 +75,7 @@ def worklist(store: StoreDep, query: Annotated[WorklistQuery, Query()]) -> Workl
     return read_worklist(store.database, query)
 
 
-@router.get("/audit")
+@router.get("/audit", dependencies=[Depends(require_reader)])
 def audit(store: StoreDep, query: Annotated[AuditQuery, Query()]) -> list[Entry]:
     """Who opened, changed, signed or exported what, newest first."""
     return read_audit(store.database, query)

@@ -10,6 +10,7 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import SecretStr
 
+from cxrdraft.service.dependencies import SettingsDep
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.settings import Settings
 from cxrdraft.store.audit import Actor
@@ -46,14 +47,30 @@ async def _look_up(request: Request, sent: HTTPAuthorizationCredentials | None) 
 
 
 async def require_key(actor: Annotated[Actor | None, Depends(identify)]) -> Actor:
-    """Refuse a stranger."""
+    """Refuse a stranger, and anyone whom the site has not named."""
     if actor is None:
         detail = "Send a valid API key in the header 'Authorization: Bearer KEY', or sign on."
         raise Problem(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+    if actor.barred:
+        raise Problem(403, "not_admitted", actor.barred)
     return actor
 
 
 Caller = Annotated[Actor, Depends(require_key)]
+
+
+async def require_editor(request: Request, actor: Caller) -> None:
+    """Refuse a viewer anything but a GET."""
+    if request.method != "GET" and not actor.can_edit:
+        detail = "This account may only look: it is not among CXRDRAFT_OIDC_SIGNERS."
+        raise Problem(403, "view_only", detail)
+
+
+async def require_reader(settings: SettingsDep, actor: Caller) -> None:
+    """Refuse all but those who can sign, where callers are told apart at all."""
+    if settings.authenticates and not actor.can_sign:
+        detail = "This is for named readers. Sign on, or send a key of CXRDRAFT_READER_KEYS."
+        raise Problem(403, "not_a_reader", detail)
 
 
 class KeyBeforeBody(APIRoute):

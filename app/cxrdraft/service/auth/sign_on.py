@@ -1,9 +1,11 @@
 """The site's OpenID Connect provider, through Authlib."""
 
+import json
 import logging
+import re
+from base64 import urlsafe_b64decode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from json import JSONDecodeError
 from typing import Any
 
 import httpx2
@@ -13,6 +15,7 @@ from authlib.oauth2.claims import JWTClaims
 
 from cxrdraft.exchange.text import one_line
 from cxrdraft.reports.value import Value
+from cxrdraft.service.auth.claims import Claims, actor_of, is_access_token
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.settings import Settings
 from cxrdraft.store.audit import Actor
@@ -67,9 +70,9 @@ class SignOn:
                     self._callback, code=code, code_verifier=attempt.code_verifier
                 )
                 claims = await self._provider.parse_id_token(token, attempt.nonce)
-                if claims and "userinfo_endpoint" in self._provider.server_metadata:
+                if claims:
                     token["userinfo"] = claims
-                    claims = {**await self._provider.userinfo(token=token), **claims}
+                    claims = {**await self._beside_id_token(token), **claims}
         except AuthlibBaseError as error:
             raise failed(error.error) from None
         if not claims:
@@ -77,34 +80,51 @@ class SignOn:
         return self._actor(claims)
 
     async def bearer_of(self, token: str) -> Actor | None:
-        """None unless the provider made this token for this service, and it has not expired."""
+        """None unless it is an access token of the provider's for this service, still valid."""
         with _reachable():
-            issuer = (await self._provider.load_server_metadata())["issuer"]
-            await self._provider.fetch_jwk_set()
-        required = {
-            "iss": {"essential": True, "value": issuer},
-            "aud": {"essential": True, "value": self._settings.oidc_audience},
-            "exp": {"essential": True},
-            "sub": {"essential": True},
-        }
+            claims = await self._verified(token)
+        audience = str(self._settings.oidc_audience)
+        # Entra names one application in either way, by the version of its tokens.
+        names = {audience, audience.removeprefix("api://"), f"api://{audience}"}
+        given = claims.get("aud")
+        if names.isdisjoint(map(str, given if isinstance(given, list) else [given])):
+            return None
+        header = json.loads(urlsafe_b64decode(token.partition(".")[0] + "=="))
+        is_usable = is_access_token(header, claims, self._settings.oidc_client_id)
+        return self._actor(claims) if is_usable and claims.keys() & {"sub", "upn"} else None
+
+    async def _beside_id_token(self, token: Mapping[str, Any]) -> Claims:
+        """What else is said of this person: Keycloak has their roles in the access token alone."""
+        claims = dict(await self._verified(token.get("access_token", "")))
+        if claims.get("sub") != token["userinfo"]["sub"]:
+            claims = {}
+        if "userinfo_endpoint" in self._provider.server_metadata:
+            try:
+                claims |= await self._provider.userinfo(token=token)
+            except httpx2.HTTPStatusError as error:
+                if not error.response.is_client_error:  # ADFS answers 401
+                    raise
+        return claims
+
+    async def _verified(self, token: str) -> Claims:
+        """The claims of a JWT; none unless the provider made it and it has not expired."""
+        issuers = _issuers(await self._provider.load_server_metadata())
+        await self._provider.fetch_jwk_set()
+        required = {"iss": {"essential": True, "values": issuers}, "exp": {"essential": True}}
         try:
             with _reachable():
-                claims = await self._provider.parse_id_token(
+                claims: Claims = await self._provider.parse_id_token(
                     {"id_token": token}, None, required, JWTClaims, leeway=30
                 )
         except (AuthlibBaseError, ValueError):
-            return None
-        return self._actor(claims)
+            return {}
+        return claims
 
-    def _actor(self, claims: Mapping[str, Any]) -> Actor:
-        """Only a person signs, and a program's token has no person's name."""
-        family, given, whole, account, subject = (
-            one_line(str(claims.get(claim) or ""))
-            for claim in ("family_name", "given_name", "name", "preferred_username", "sub")
-        )
-        person = f"{family}^{given}".rstrip("^") if family else whole
-        can_sign = bool(person) and _holds(claims, self._settings.oidc_signers)
-        return Actor(name=person or account or subject, subject=subject, can_sign=can_sign)
+    def _actor(self, claims: Claims) -> Actor:
+        actor = actor_of(claims, self._settings)
+        if actor.barred:
+            log.warning("%s", actor.barred, extra={"subject": actor.subject})
+        return actor
 
 
 def failed(reason: str | None) -> Problem:
@@ -113,22 +133,20 @@ def failed(reason: str | None) -> Problem:
     return Problem(400, "sign_on_failed", detail)
 
 
-def _holds(claims: Mapping[str, Any], rule: str | None) -> bool:
-    """Whether the claim that `rule` names is its value, or lists it. Dots lead into objects."""
-    if rule is None:
-        return True
-    name, _, wanted = rule.partition("=")
-    value: Any = claims
-    for step in [name] if name in claims else name.split("."):
-        value = value.get(step) if isinstance(value, Mapping) else None
-    return wanted in (value if isinstance(value, list) else [value])
+def _issuers(metadata: Mapping[str, Any]) -> list[str]:
+    """ADFS and Entra put another issuer in their access tokens than in their ID tokens."""
+    issuer = metadata["issuer"]
+    issuers = [issuer, metadata.get("access_token_issuer", issuer)]
+    if entra := re.search("/([^/]+)/v2.0/?$", issuer):
+        issuers.append(f"https://sts.windows.net/{entra[1]}/")
+    return issuers
 
 
 @contextmanager
 def _reachable() -> Iterator[None]:
     try:
         yield
-    except (httpx2.HTTPError, JSONDecodeError) as error:
+    except (httpx2.HTTPError, json.JSONDecodeError) as error:
         log.warning("The sign-on provider did not answer: %s", type(error).__name__)
         detail = "The provider at CXRDRAFT_OIDC_ISSUER did not answer. Try again later."
         raise Problem(503, "sign_on_unavailable", detail, {"Retry-After": "5"}) from None
