@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from pydicom import Dataset, uid
 
+from cxrdraft.imaging.refusals import refusal
+from cxrdraft.inference.exam.view import read_view
 from imaging.forms import WHITE, dicom, film, form
 
 
@@ -28,7 +30,29 @@ def test_a_study_uses_its_frontals_and_lists_the_rest(exam_of):
         (None, "other", False, "unsupported_format"),
     ]
     assert [i and i.sop_uid for i in exam.identity.instances] == [i.sop_uid for i in exam.images]
-    assert "file 3 (lateral view)" in exam.warnings[0].message
+    assert exam.warnings[0].message == (
+        "Not analysed: a structured report; a lateral view; a file that is not an image."
+    )
+
+
+def test_a_lateral_that_cannot_be_shown_is_no_view(exam_of):
+    exam = exam_of(form("clean"), dicom(film(), ViewPosition="LL")[:9000])
+    assert (exam.images[1].view, exam.images[1].skipped) == ("other", "truncated")
+    assert exam.warnings[0].message == "Not analysed: an image that is cut short."
+
+
+@pytest.mark.parametrize("code", ["lateral_view", "not_chest"])
+def test_no_picture_that_names_nobody_is_added_to_a_patients_films(code, exam_of, monkeypatch):
+    def seen_as(index, *others):
+        if index == 0:
+            raise refusal(code)
+        return read_view(index, *others)
+
+    monkeypatch.setattr("cxrdraft.inference.exam.study.read_view", seen_as)
+    exam = exam_of(form("PNG"), form("clean"))
+    assert (exam.images[0].view, exam.images[0].skipped) == ("other", "no_identity")
+    assert exam.warnings[0].message == "Not analysed: a picture that names no patient."
+    assert exam_of(form("PNG"), form("PNG")).images[0].skipped == code
 
 
 def test_one_uid_with_different_pixels_is_two_films(exam_of):

@@ -1,6 +1,7 @@
 """The files of one request → the frontal chests among them, set upright for the encoder."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -9,6 +10,9 @@ import numpy as np
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import Identity, limits, read_identity
+from cxrdraft.imaging.header import read_header
+from cxrdraft.imaging.pixel_data import read_plane
+from cxrdraft.imaging.reader import USUAL_SIDE
 from cxrdraft.imaging.refusals import DETAILS, refusal
 from cxrdraft.inference.exam.adequacy import OUT_OF_VIEW
 from cxrdraft.inference.exam.view import View, read_view
@@ -19,8 +23,26 @@ __all__ = ["Exam", "View", "examine", "merge_identities", "sop_uid_of"]
 
 File = TypeVar("File")
 
-_VIEW_OF_SKIPPED: dict[str, Kind] = {"lateral_view": "lateral", "no_identity": "frontal"}
-_IN_WORDS = {"no_identity": "names no patient", "not_chest": "not a frontal chest"}
+# Pictures that are not analysed, but that a reader would be shown as this patient's.
+_SHOWN = ("lateral_view", "not_chest", "blank_image", "too_small")
+_IN_WORDS = {
+    "too_large": "a file that is too large",
+    "truncated": "an image that is cut short",
+    "unsupported_encoding": "an image in an unsupported encoding",
+    "multi_frame": "a file of several frames",
+    "too_small": "an image that is too small",
+    "lateral_view": "a lateral view",
+    "not_chest": "an image that is not a frontal chest",
+    "blank_image": "a blank image",
+    "colour_image": "a colour picture",
+    "wrong_modality": "an image that is not a radiograph",
+    "structured_report": "a structured report",
+    "pdf_document": "a PDF document",
+    "no_image": "a file that is not an image",
+    "unsupported_format": "a file that is not an image",
+    "no_identity": "a picture that names no patient",
+    "empty": "an empty file",
+}
 _UNIDENTIFIED = Caution(
     code="unidentified_image",
     message="A film that names no patient was read together with other files. Check that all are "
@@ -43,12 +65,13 @@ def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
     limits.check_study([len(file) for file in files])
     if len(files) == 1:  # the usual request, which is spared a second reading of its header
         view, identity = read_view(0, files[0], check, size)
-        return Exam((view,), (_image(identity, True, None),), identity, view.warnings)
+        return Exam((view,), (_image(identity, True, True, None),), identity, view.warnings)
     start = time.monotonic()
     identities = [read_identity(file) for file in _in_time(files, start)]
     _check_one_study([identity for identity in identities if identity])
     named = [_is_named(identity) for identity in identities]
     views: list[View] = []
+    frontals: set[int] = set()
     refusals: dict[int, RefusalError] = {}
     for index in _in_time(sorted(range(len(files)), key=lambda i: not named[i]), start):
         try:
@@ -56,7 +79,12 @@ def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
         except RefusalError as error:
             # A copy, because the traceback would keep each file's pixels alive.
             refusals[index] = RefusalError(error.code, error.detail)
+            if views and named[views[0].image] and not named[index] and error.code in _SHOWN:
+                refusals[index] = refusal("no_identity")
+            elif error.code == "lateral_view" and identities[index]:
+                refusals[index] = _damage(files[index]) or refusals[index]
             continue
+        frontals.add(index)
         if any(np.array_equal(view.square.pixels, seen.square.pixels) for seen in views):
             continue
         if views and named[views[0].image] and not named[index]:
@@ -68,7 +96,7 @@ def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
         raise min(refusals.values(), key=lambda e: order.index(e.code), default=refusal("empty"))
     used = [view.image for view in views]
     images = tuple(
-        _image(identity, index in used, refusals.get(index))
+        _image(identity, index in used, index in frontals, refusals.get(index))
         for index, identity in enumerate(identities)
     )
     warnings = _of_all(views)
@@ -77,6 +105,15 @@ def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
     return Exam(
         tuple(views), images, merge_identities(identities, used), (*warnings, *_skipped(refusals))
     )
+
+
+def _damage(lateral: bytes) -> RefusalError | None:
+    """A lateral is known by its tags, but counts as a view only if a reader can be shown it."""
+    try:
+        read_plane(read_header(lateral), USUAL_SIDE)
+    except RefusalError as error:
+        return RefusalError(error.code, error.detail)
+    return None
 
 
 def _of_all(views: Sequence[View]) -> list[Caution]:
@@ -127,19 +164,19 @@ def sop_uid_of(identity: Identity | None) -> str | None:
     return (identity.instances[0].sop_uid or None) if identity and identity.instances[0] else None
 
 
-def _image(identity: Identity | None, used: bool, error: RefusalError | None) -> Image:
+def _image(
+    identity: Identity | None, used: bool, frontal: bool, error: RefusalError | None
+) -> Image:
     sop_uid = sop_uid_of(identity)
     if error is None:
         return Image(
             sop_uid=sop_uid, view="frontal", used=used, skipped=None if used else "duplicate"
         )
-    view = _VIEW_OF_SKIPPED.get(error.code, "other")
+    view: Kind = "lateral" if error.code == "lateral_view" else "frontal" if frontal else "other"
     return Image(sop_uid=sop_uid, view=view, used=False, skipped=error.code)
 
 
 def _skipped(refusals: dict[int, RefusalError]) -> tuple[Caution, ...]:
-    files = ", ".join(
-        f"file {index + 1} ({_IN_WORDS.get(error.code, error.code.replace('_', ' '))})"
-        for index, error in sorted(refusals.items())
-    )
+    kinds = Counter(_IN_WORDS.get(e.code, "a damaged file") for _, e in sorted(refusals.items()))
+    files = "; ".join(f"{kind} ({n} of them)" if n > 1 else kind for kind, n in kinds.items())
     return (Caution(code="skipped_files", message=f"Not analysed: {files}."),) if files else ()
