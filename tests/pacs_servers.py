@@ -130,6 +130,17 @@ class Postgres:
             for process in processes:
                 process.resume()
 
+    @contextmanager
+    def read_only(self):
+        """As a managed server is when its disk is nearly full."""
+        url = f"postgresql://test@127.0.0.1:{self._port}/template1"
+        change = "ALTER DATABASE postgres SET default_transaction_read_only = "
+        self._run("psql", url, "-c", change + "on")
+        try:
+            yield
+        finally:
+            self._run("psql", url, "-c", change + "off")
+
     def database(self):
         """The URL of its database, emptied."""
         url = f"postgresql://test@127.0.0.1:{self._port}/postgres"

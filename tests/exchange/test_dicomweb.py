@@ -113,6 +113,8 @@ def test_a_study_over_the_limit_is_refused(pacs):
         (413, b"", "lasting"),
         (415, b"", "lasting"),
         (409, failure(0xA700), "passing"),
+        (409, failure(0xA771), "lasting"),
+        (409, failure(0xA778), "lasting"),
         (409, failure(45071), "passing"),
         (200, b"<html>Please sign in</html>", "passing"),
         (202, b"", "passing"),

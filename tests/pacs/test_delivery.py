@@ -36,7 +36,7 @@ def hook():
 
 def attempt(store, queued=False, **values):
     """Try the one destination once. Returns how that ended, and the error that shows."""
-    settings, metrics = PacsSettings(**values), Metrics()
+    settings, metrics = PacsSettings(**{"deliver": "all", **values}), Metrics()
     (kind,) = settings.destinations
     if not queued:
         with store.database.begin() as connection:
@@ -63,7 +63,7 @@ def attempt(store, queued=False, **values):
         (200, "MSH|^~\\&|\rMSA|AA\r", "done", None),
         (200, "MSH|^~\\&|\nMSA|CA|\n", "done", None),
         (200, "MSH|^~\\&|\rMSA|AE|1|No such order\r", "parked", "AE. It says: No such order"),
-        (200, "MSH|^~\\&|\r\nMSA|AR|1\r\nERR|||204^Unknown key|E", "parked", "204^Unknown key E"),
+        (200, "MSH|^~\\&|\r\nMSA|AR|1\r\nERR|||204^Unknown key|E", "retried", "204^Unknown key E"),
         (500, "MSH#^~\\&#\rMSA#CR#1#Wrong\0version", "parked", "CR. It says: Wrong version"),
         (200, "MSA|CE|1|Disk full", "retried", "CE. It says: Disk full"),
         (200, "MSH|^~\\&|\rMSA|AA|other\r", "retried", "another message"),
@@ -97,9 +97,31 @@ def test_a_rejection_is_parked_unlogged_and_can_be_sent_again_or_given_up(store,
         assert listener.messages[0] == listener.messages[1]
         assert "山田^太郎" in listener.messages[1]
 
-        listener.code = "AR"
+        listener.code = "CR"
         attempt(store, mllp_address=listener.address)
         assert (give_up(store.database, "draft"), list_parked(store.database)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ({}, ("sr", "webhook")),
+        ({"webhook_format": "hl7"}, ("sr",)),
+        ({"webhook_format": "fhir"}, ("sr",)),
+        ({"deliver": "All", "webhook_format": "hl7"}, ("sr", "webhook", "mllp")),
+        ({"deliver": "signed"}, ()),
+    ],
+)
+def test_a_draft_goes_to_the_chart_only_on_request(values, expected):
+    urls = dict.fromkeys(("pacs_url", "webhook_url"), "http://127.0.0.1")
+    settings = PacsSettings(**urls, mllp_address="127.0.0.1:1", **values)
+    assert settings.draft_destinations == expected
+    assert settings.destinations == ("sr", "webhook", "mllp")
+
+
+def test_a_draft_that_was_queued_for_the_chart_before_is_not_sent(store, hook):
+    ended = attempt(store, webhook_url=hook.url, webhook_format="hl7", deliver=None)
+    assert (ended, hook.requests) == (("done", None), [])
 
 
 def test_an_mllp_listener_that_is_gone_or_silent_or_speaks_http_is_tried_again(hook):

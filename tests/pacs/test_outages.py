@@ -108,3 +108,17 @@ def test_no_job_waits_for_a_clock_that_stepped_back(inbox, monkeypatch, step):
     monkeypatch.setattr(time, "time", lambda: earlier)
     claimed = list(iter(lambda: inbox.queue.claim("draft"), None))
     assert sorted(job.subject for job in claimed) == ["1.1", "1.2"]
+
+
+def test_a_read_only_postgresql_is_down_until_it_takes_writes_again(cluster, monkeypatch):
+    with Store(cluster.database()) as store:
+        inbox = Inbox(store.database, SETTINGS)
+        with cluster.read_only():
+            store.database.dispose()
+            assert gauges(inbox, monkeypatch) == [0, 0]
+            with pytest.raises(StoreUnavailableError, match="read-only"):
+                push(inbox, "1.1")
+            assert store.get("draft") is None
+        gauges(inbox, monkeypatch)  # which finds out that the open session is still read-only
+        assert gauges(inbox, monkeypatch) == [1, 0]
+        push(inbox, "1.1")

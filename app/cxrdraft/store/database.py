@@ -25,11 +25,12 @@ _ALEMBIC = threading.Lock()  # its context is one for the whole process
 _PATIENCE_SECONDS = 10
 _SILENT = "The database does not answer."
 _FULL = "The database's disk is full. Make room, or lower CXRDRAFT_IMAGE_RETENTION_HOURS."
+_READ_ONLY = "The database is read-only. Is its disk nearly full, or is it a standby?"
 _SMALLEST_PROBE, _LARGEST_PROBE = 1 << 16, 1 << 24
 
 
 class StoreUnavailableError(CxrdraftError):
-    """The database is down, locked or full. Nothing was written."""
+    """The database is down, locked, read-only or full. Nothing was written."""
 
 
 class StoreFullError(StoreUnavailableError):
@@ -84,6 +85,11 @@ def transaction(engine: sa.Engine, room: int = 0) -> Iterator[sa.Connection]:
     except TimeoutError:
         health.frozen = True
         raise StoreUnavailableError(_SILENT) from None
+    except sa.exc.InternalError as error:
+        if getattr(error.orig, "sqlstate", None) != "25006":
+            raise
+        engine.dispose()  # a session that began read-only may stay so once the server is not
+        raise StoreUnavailableError(_READ_ONLY) from None
     except (sa.exc.OperationalError, sa.exc.TimeoutError) as error:
         health.unwritten = max(health.unwritten, room, _SMALLEST_PROBE)
         cause = getattr(error, "orig", None)
@@ -97,6 +103,8 @@ def check_writable(engine: sa.Engine) -> None:
     """Raise StoreUnavailableError until what last failed would succeed: reading proves nothing."""
     health = _HEALTH[engine]
     with transaction(engine, room=health.unwritten or 1) as connection:
+        if connection.dialect.name == "postgresql":
+            connection.execute(images.delete().where(sa.false()))
         if health.unwritten:
             filler = bytes(min(health.unwritten, _LARGEST_PROBE))
             upsert(connection, images, study_uid="", sop_uid="", digest="", data=filler)

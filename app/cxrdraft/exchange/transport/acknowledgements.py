@@ -15,8 +15,10 @@ _STORED_SEQUENCE = "00081199"
 # Duplicate SOP Instance, and Azure's code for it. Our UIDs follow from the content.
 _ALREADY_STORED = {0x0111, 45070}
 _SAYS_ALREADY_STORED = re.compile(rb"already[ _]?(stored|exist)", re.IGNORECASE)
+# dcm4chee's codes for a rejected object, a missing patient ID and a conflicting patient.
+_FINAL = set(range(0xA770, 0xA77A))
 # Processing failure, resource limitation, Azure's "being stored", and out of resources.
-_PASSING = {0x0110, 0x0213, 45071, *range(0xA700, 0xA800)}
+_PASSING = {0x0110, 0x0213, 45071, *range(0xA700, 0xA800)} - _FINAL
 
 _ACKNOWLEDGEMENT = re.compile(r"(?:^|[\r\n\x0b])MSA([^\w\s])([^\r\n\x1c]*)")
 _TAKEN = ("AA", "CA")
@@ -55,10 +57,10 @@ def check_hl7(receiver: str, message: bytes, answer: bytes) -> bool:
         errors = [line[4:] for line in text.splitlines() if line.startswith(f"ERR{separator}")]
         reason = " ".join([said, *errors]).replace(separator, " ")
         code = code.upper() if re.fullmatch("[ACac][ERer]", code) else "an unknown code"
-        # CE is the one code that blames the receiver's own storage.
+        # AR and CE blame the receiver, as in an outage. AE and CR object to the message.
         raise PeerError(
             f"{receiver} rejected the message with {code}.",
-            lasting=code != "CE",
+            lasting=code not in ("AR", "CE"),
             reason=" ".join(reason.split()),
         )
     if control_id and control_id.encode() != message.split(b"|", 10)[9]:

@@ -89,7 +89,9 @@ class Courier:
         self._webhook.check(answer)
 
     def _parcel(self, format: str, job: Job) -> Parcel | None:
-        """None if the report has expired."""
+        """None if the report has expired, or is a draft that was queued under another DELIVER."""
+        if not (job.version or job.kind in self._settings.draft_destinations):
+            return None
         store = self._store
         kept = (
             store.history.get(job.subject, job.version) if job.version else store.get(job.subject)

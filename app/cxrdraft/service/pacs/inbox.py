@@ -84,7 +84,7 @@ class Inbox:
             note_outcome(connection, job.subject, identity, self._settings.silent, kept.id)
             # An unverified draft must not follow a signed report into the PACS or the RIS.
             if kept.id != sent_id and not last_signed(connection, job.subject):
-                destinations = self._settings.destinations
+                destinations = self._settings.draft_destinations
                 enqueue_deliveries(connection, destinations, kept.id, urgent=kept.urgent)
             return kept.id
 

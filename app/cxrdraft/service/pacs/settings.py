@@ -41,6 +41,7 @@ class PacsSettings(DatabaseSettings):
     settle_seconds: float = Field(default=2, ge=0, le=3600)
     lease_seconds: float = Field(default=15, ge=1, le=3600)
     silent: bool = False
+    deliver: Literal["all", "signed"] | None = None
 
     pacs_url: HttpUrl | None = Field(default=None, repr=False)
     pacs_token: SecretStr | None = None
@@ -95,6 +96,11 @@ class PacsSettings(DatabaseSettings):
     def _any_case(cls, value: object) -> str:
         return str(value).upper()
 
+    @field_validator("deliver", mode="before")
+    @classmethod
+    def _lower_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
     @field_validator("mllp_address", mode="before")
     @classmethod
     def _host_and_port(cls, value: object) -> object:
@@ -126,10 +132,18 @@ class PacsSettings(DatabaseSettings):
 
     @property
     def destinations(self) -> tuple[str, ...]:
-        """The kinds of delivery that each draft of a pushed study, and each signature, gets."""
+        """The kinds of delivery that each signature gets."""
         objects = self.pacs_objects if self.pacs_url else ()
         others = {"webhook": self.webhook_url, "mllp": self.mllp_address}
         return () if self.silent else (*objects, *(kind for kind in others if others[kind]))
+
+    @property
+    def draft_destinations(self) -> tuple[str, ...]:
+        """Those that a pushed study's unsigned draft gets. By default, none writes to the chart."""
+        if self.deliver:
+            return self.destinations if self.deliver == "all" else ()
+        chart = {"mllp"} if self.webhook_format == "json" else {"mllp", "webhook"}
+        return tuple(kind for kind in self.destinations if kind not in chart)
 
     def archive(self) -> DicomWeb:
         """A client of the PACS, to be entered with `async with`."""
