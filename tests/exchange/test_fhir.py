@@ -5,8 +5,9 @@ from xml.etree import ElementTree
 import pytest
 from fhir.resources.R4B.diagnosticreport import DiagnosticReport
 
-from cxrdraft.exchange import render
+from cxrdraft.exchange import Hl7Options, render
 from cxrdraft.imaging.radiograph import Identity
+from cxrdraft.reports.version import ReportVersion
 from pacs_samples import EFFUSION, NOTICES, identity, report, saying
 
 
@@ -37,8 +38,33 @@ def test_it_is_an_unverified_report_of_this_patient():
     assert (patient.identifier[0].value, str(patient.birthDate)) == ("MRN-42", "1961-03-04")
     assert resource.basedOn[0].identifier.value == "ACC-9"
     assert resource.imagingStudy[0].identifier.value == "urn:oid:1.2.3"
-    assert resource.extension[0].valueReference.reference == "DiagnosticReport/2.25.1"
     assert [version.value for version in device.version] == ["0.1.0", "model-ab12", "bank-cd34"]
+
+
+def test_every_version_of_a_study_is_one_resource():
+    versions = [
+        report(),
+        *(ReportVersion.of(report(status=s), 1, "Roe") for s in ("final", "amended")),
+    ]
+    assert [parse(version).status for version in versions] == ["partial", "final", "amended"]
+    assert len({parse(version).id for version in versions}) == 1
+    assert parse(report()).id != parse(report(), identity("1.2.4")).id
+
+
+def test_a_search_by_the_sites_numbers_finds_it():
+    options = Hl7Options(
+        patient_system="https://general.example/mrn", accession_system="urn:oid:1.9"
+    )
+    resource = DiagnosticReport.model_validate_json(
+        render("fhir", report(), identity(), hl7=options)
+    )
+    number = resource.subject.identifier
+    assert (number.system, number.value) == ("https://general.example/mrn", "MRN-42")
+    assert resource.subject.reference is None
+    assert "Patient" not in {one.get_resource_type() for one in resource.contained}
+    assert ("urn:oid:1.9", "ACC-9") in [(i.system, i.value) for i in resource.identifier]
+    assert parse(report()).subject.identifier.system == "urn:cxrdraft:patient:GENERAL"
+    assert parse(report(), identity(issuer="1.2.8")).subject.identifier.system == "urn:oid:1.2.8"
 
 
 def test_findings_and_sentences_are_observations():
@@ -47,8 +73,7 @@ def test_findings_and_sentences_are_observations():
     assert float(observations["Pleural effusion"].component[0].valueQuantity.value) == 0.81
     assert observations["Cardiomegaly"].component[0].valueQuantity.value == 0
     assert observations["Pulmonary edema"].valueCodeableConcept.coding[0].code == "indeterminate"
-    assert observations["Fracture of bone"].valueCodeableConcept.coding[0].code == "not_assessed"
-    assert observations["Fracture of bone"].component is None
+    assert "Fracture of bone" not in observations
     assert observations["Findings"].valueString == EFFUSION.text
     assert observations["Findings"].derivedFrom[0].display.startswith("example report r7")
 

@@ -57,6 +57,18 @@ def test_it_is_an_unverified_result_of_this_patient():
     assert ["NTE", "1", "L", "Quoted from example report r7, findings, characters 12-42"] in rows
 
 
+def test_the_last_row_holds_the_whole_report_as_ihe_has_it():
+    draft = report(indication="a|b", urgent=True)
+    *rows, payload = segments(draft)
+    assert payload[2:4] == ["TX", "18748-4^Diagnostic Imaging Report^LN"]
+    assert (
+        payload[5].replace("~", "\n").replace("\\F\\", "|")
+        == f"URGENT - UNVERIFIED DRAFT\n\n{draft.text}"
+    )
+    assert (payload[8], payload[15].split("^")[0], rows[3][9]) == ("AA", "RID49480", "S")
+    assert not values(rows, "18748-4")
+
+
 def test_the_status_is_a_setting():
     rows = segments(report(), status="P")
     assert {rows[2][25], *(row[11] for row in rows if row[0] == "OBX")} == {"P"}
@@ -72,8 +84,10 @@ def test_no_text_becomes_structure(text):
     assert [row[0] for row in rows[:3]] == ["MSH", "PID", "OBR"]
     assert {(row[0], len(row)) for row in rows[1:]} == {
         ("PID", 9),
-        ("OBR", 28),
+        ("OBR", 45),
+        ("TQ1", 10),
         ("OBX", 12),
+        ("OBX", 16),
         ("NTE", 4),
     }
     assert rows[1][3].split("^")[4] == "MR"

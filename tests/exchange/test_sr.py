@@ -56,7 +56,7 @@ def test_the_narrative_has_sections_states_and_sources():
         for item in sections["Assessment"].ContentSequence
     }
     assert states["Pulmonary edema"] == "Indeterminate: review"
-    assert states["Fracture of bone"] == "Not assessed"
+    assert "Fracture of bone" not in states
 
 
 def test_boxes_are_in_pixels_and_only_around_what_was_seen():
@@ -69,8 +69,7 @@ def test_boxes_are_in_pixels_and_only_around_what_was_seen():
     assert effusion.roi.value.tolist() == corners
     assert effusion.roi.ContentSequence[0].referenced_sop_instance_uid == "1.2.3.2.1"
     assert effusion.get_measurements()[0].value == 0.81
-    fracture, heart, _ = content.get_image_measurement_groups()
-    assert fracture.get_measurements() == []
+    heart, _ = content.get_image_measurement_groups()
     assert heart.finding_type is None
     assert heart.get_qualitative_evaluations()[0].value.meaning == "Absent"
 

@@ -3,7 +3,7 @@
 from pydicom.sr.coding import Code
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Instance
 
 PRIVATE = "99CXRDRAFT"
 
@@ -25,20 +25,23 @@ COMPARISON = Code("18834-2", "LN", "Previous Findings")
 TECHNIQUE = Code("55111-9", "LN", "Current Procedure Descriptions")
 FINDINGS = Code("59776-5", "LN", "Findings")
 IMPRESSIONS = Code("19005-8", "LN", "Impressions")
+RECOMMENDATIONS = Code("18783-1", "LN", "Recommendations")
+ADDENDUM = Code("55107-7", "LN", "Addendum")
 STATUS = private("status", "Draft Status")
 SIGNATURE = private("status", "Report Status")
 NOTICES = private("notices", "Notices")
 ASSESSMENT = private("assessment", "Assessment")
 SOURCES = private("sources", "Sources")
 MODEL = private("model", "Model")
+DOCUMENT = private("document", "Document UID")
 REPLACES = private("replaces", "Replaces")
 
 STATES = {
     "present": Code("52101004", "SCT", "Present"),
     "indeterminate": private("indeterminate", "Indeterminate: review"),
-    "not_assessed": private("not_assessed", "Not assessed"),
     "absent": Code("2667000", "SCT", "Absent"),
 }
+POSSIBLE = private("indeterminate", "Possible")
 
 SIDES = {
     "left": Code("7771000", "SCT", "Left"),
@@ -51,6 +54,16 @@ SIZES = {
     "moderate": Code("6736007", "SCT", "Moderate"),
     "large": Code("255509001", "SCT", "Large"),
 }
+LOBES = {
+    "upper": Code("45653009", "SCT", "Upper lobe of lung"),
+    "middle": Code("72481006", "SCT", "Middle lobe of right lung"),
+    "lower": Code("90572001", "SCT", "Lower lobe of lung"),
+    "lingula": private("lingula", "Lingula"),
+}
+LOBE = Code("31094006", "SCT", "Lobe of lung")
+LENGTH = Code("410668003", "SCT", "Length")
+MILLIMETRES = Code("mm", "UCUM", "mm")
+DECIDED_BY = private("decided_by", "Decided by")
 LATERALITY = Code("272741003", "SCT", "Laterality")
 DETECTOR = private("detector", "Detector")
 
@@ -63,38 +76,36 @@ _SITES = {
 }
 
 
-def state(found: Finding) -> Code:
-    """A reader's "possible" is as indeterminate as a question, but asks for no review."""
-    hedged = found.state == "indeterminate" and found.settled
-    return private("indeterminate", "Possible") if hedged else STATES[found.state]
-
-
 def site(name: str) -> Code:
     """The anatomy in which a finding lies."""
     return _SITES.get(CATALOGUE[name].topic, CHEST) if name in CATALOGUE else CHEST
 
 
-def details(found: Finding) -> dict[Code, Code]:
-    """What is known of a finding beyond its state, and who decided it unless the model did."""
+def details(instance: Instance) -> dict[Code, Code]:
+    """What is known of an instance beyond its state and its length."""
     coded = {}
-    if found.side:
-        coded[LATERALITY] = SIDES[found.side]
-    if found.size:
-        coded[_worded("size")] = SIZES[found.size]
-    decided_by = None if found.decided_by == "model" else found.decided_by
-    own = {"level": found.level, "kind": found.kind, "change": found.change}
-    for name, value in (own | {"decided_by": decided_by}).items():
-        if value:
-            coded[_worded(name)] = _worded(value)
-    return coded
+    if instance.side:
+        coded[LATERALITY] = SIDES[instance.side]
+    if instance.lobe:
+        coded[LOBE] = LOBES[instance.lobe]
+    if instance.size:
+        coded[worded("size")] = SIZES[instance.size]
+    own = {
+        "level": None if instance.lobe else instance.level,  # a lobe does not say which zone
+        "kind": instance.kind,
+        "change": instance.change,
+        "age": "old" if instance.old else None,
+    }
+    return coded | {worded(name): worded(value) for name, value in own.items() if value}
 
 
 def finding(name: str) -> Code:
     """The concept of a finding, whichever a model declares."""
     if name in CATALOGUE and (snomed := CATALOGUE[name].snomed):
         return Code(snomed[0], "SCT", snomed[1])
-    return _worded(name)
+    return worded(name)
 
 
-def _worded(name: str) -> Code:
+def worded(name: str) -> Code:
+    """A concept of our own, by its name."""
     return private(name.replace(" ", "_"), name.replace("_", " ").capitalize()[:64])

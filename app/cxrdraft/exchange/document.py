@@ -8,17 +8,16 @@ from typing import Self
 
 from pydicom.sr.coding import Code
 
-from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange import codes, released
+from cxrdraft.exchange.assessments import Assessment, assessments
 from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.text import lines, one_line
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.sentence import Sentence
-from cxrdraft.reports.text import findings_items, heading_of
+from cxrdraft.reports.text import Item, addendum_lines, amendment_line, findings_items, heading_of
 from cxrdraft.reports.version import ReportVersion
 
 _MARKS = {"draft": "UNVERIFIED DRAFT", "final": "FINAL REPORT", "amended": "AMENDED REPORT"}
@@ -90,14 +89,20 @@ class Document:
         """The sections that have any text, under their headings, in reading order."""
         report, body = self.report, self.report.sections
         # Only drafts of release 0.1 have no technique.
-        notices = report.notices if body.technique or self.signed else released.notices(report)
+        old = body.technique is None and not self.signed
+        notices = released.notices(report) if old else report.notices
         sections = {
-            codes.SIGNATURE if self.signed else codes.STATUS: [_passage(self.mark)],
+            codes.SIGNATURE if self.signed else codes.STATUS: [
+                _passage(self.mark),
+                _passage(amendment_line(report)),
+            ],
             codes.INDICATION: [_passage(body.indication)],
             codes.COMPARISON: [_passage(body.comparison)],
             codes.TECHNIQUE: [_passage(body.technique)],
             codes.FINDINGS: list(_findings(report)),
             codes.IMPRESSIONS: _impression(report),
+            codes.RECOMMENDATIONS: [_passage(_shown(report, s), s) for s in body.recommendations],
+            codes.ADDENDUM: [_passage(line) for line in addendum_lines(report)],
             codes.NOTICES: [_passage(notice) for notice in notices],
         }
         return {
@@ -107,36 +112,22 @@ class Document:
         }
 
     @property
-    def findings(self) -> list[Finding]:
-        """Present first, then those to review, those not assessed, and the absent.
+    def assessments(self) -> list[Assessment]:
+        """Its coded findings."""
+        return assessments(self.report)
 
-        What the model could not assess is no part of a signed report, and a finding that is listed
-        only for a narrower one's sake is left to that one.
-        """
-        order = list(codes.STATES)
-        coded = (f for f in self.report.findings if not (self.signed and f.state == "not_assessed"))
-        return sorted(
-            (f for f in coded if not stands_for(f)), key=lambda finding: order.index(finding.state)
-        )
-
-    def probability(self, finding: Finding) -> float | None:
-        """The model's or the detector's, unless it cannot judge the finding or a reader has."""
-        by_reader = self.signed or finding.settled or finding.decided_by == "reader"
-        return (
-            None if by_reader or finding.state == "not_assessed" else round(finding.probability, 3)
-        )
-
-    def detector(self, finding: Finding) -> str | None:
-        """The outside detector that decided a finding."""
-        credited = finding.decided_by == "detector"
-        return (one_line(self.report.detector or "") or None) if credited else None
+    @property
+    def text(self) -> str:
+        """All of it as plain text, under its mark."""
+        return f"{self.mark}\n\n{self.report.text}\n"
 
 
 def _findings(report: Report) -> Iterator[Passage]:
     """With the questions in their places. A template's heading opens its first line."""
     for heading, items in groupby(findings_items(report), heading_of):
         for number, item in enumerate(items):
-            text = f"{heading}: {item.text}" if heading and not number else item.text
+            text = _shown(report, item)
+            text = f"{heading}: {text}" if heading and not number else text
             yield _passage(text, item if isinstance(item, Sentence) else None)
 
 
@@ -145,7 +136,13 @@ def _impression(report: Report) -> list[Passage]:
         [_passage(question.text) for question in report.questions if question.in_impression == at]
         for at in ("first", "last")
     )
-    return [*first, *(_passage(s.text, s) for s in report.sections.impression), *last]
+    return [*first, *(_passage(_shown(report, s), s) for s in report.sections.impression), *last]
+
+
+def _shown(report: Report, item: Item) -> str:
+    """A default that nothing checked is in brackets until the signature makes it the reader's."""
+    is_default = isinstance(item, Sentence) and not item.checked and report.status == "draft"
+    return f"[{item.text}]" if is_default else item.text
 
 
 def _passage(text: str | None, sentence: Sentence | None = None) -> Passage:

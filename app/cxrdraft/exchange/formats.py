@@ -6,7 +6,9 @@ from cxrdraft.exchange.dicom.sr_measurements import measurement_sr
 from cxrdraft.exchange.dicom.sr_narrative import narrative_sr
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.fhir.diagnostic_report import diagnostic_report
-from cxrdraft.exchange.hl7.oru import Hl7Options, oru_r01
+from cxrdraft.exchange.hl7.options import Hl7Options
+from cxrdraft.exchange.hl7.orders import Order
+from cxrdraft.exchange.hl7.oru import oru_r01
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 
@@ -26,11 +28,12 @@ def render(
     identity: Identity | None,
     predecessor: str | None = None,
     hl7: Hl7Options | None = None,
+    order: Order | None = None,
 ) -> bytes:
     """A draft, or any `ReportVersion`, in a `Format`.
 
-    `predecessor` is the UID of the narrative SR that it replaces. Raises RefusalError where the
-    identity lacks what the format needs.
+    `predecessor` is the UID of the narrative SR that it replaces, and `order` what an ORU answers.
+    Raises RefusalError where the identity lacks what the format needs.
     """
     document = Document.of(report, identity, predecessor)
     match format:
@@ -39,7 +42,7 @@ def render(
         case "sr-tid1500":
             return measurement_sr(document)
         case "fhir":
-            return diagnostic_report(document)
+            return diagnostic_report(document, hl7 or Hl7Options())
         case "hl7":
-            return oru_r01(document, hl7 or Hl7Options())
+            return oru_r01(document, hl7 or Hl7Options(), order)
     raise ValueError(f"format must be one of {', '.join(MEDIA_TYPES)}")

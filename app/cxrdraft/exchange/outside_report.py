@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from pydicom.valuerep import DT
-
+from cxrdraft.dates import read_moment
 from cxrdraft.errors import RefusalError
 from cxrdraft.reports.value import Value
 
@@ -13,26 +12,18 @@ _ADDENDUM = re.compile(r"\W*addend", re.IGNORECASE)
 _SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
 
 
-class IncomingReport(Value):
-    """`accessions` are the numbers that may be the study's, the likeliest first.
+class Filed(Value):
+    """What another system files under a study and a patient.
 
-    `issued` is in seconds since the epoch. `origin` says where a person can find the report, and
-    `personal` holds names and numbers that came with it. `text` is empty where the report lies in
-    a PDF or elsewhere. One that is `withdrawn` takes back the study's earlier report.
+    `accessions` are the numbers that may be the study's, the likeliest first.
     """
 
-    text: str
-    signed: bool
-    withdrawn: bool = False
     study_uid: str = ""
     accessions: tuple[str, ...] = ()
     patients: tuple[str, ...] = ()
-    issued: float | None = None
-    origin: str = ""
-    personal: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return "IncomingReport(...)"
+        return f"{type(self).__name__}(...)"
 
     __str__ = __repr__
 
@@ -41,6 +32,22 @@ class IncomingReport(Value):
         return not (patient_id and self.patients) or comparable(patient_id) in map(
             comparable, self.patients
         )
+
+
+class IncomingReport(Filed):
+    """`issued` is in seconds since the epoch. `origin` says where a person can find the report, and
+    `personal` holds names and numbers that came with it.
+
+    `text` is empty where the report lies in a PDF or elsewhere. One that is `withdrawn` takes back
+    the study's earlier report.
+    """
+
+    text: str
+    signed: bool
+    withdrawn: bool = False
+    issued: float | None = None
+    origin: str = ""
+    personal: tuple[str, ...] = ()
 
 
 def comparable(number: str) -> str:
@@ -66,10 +73,10 @@ def last_word(reports: Iterable[IncomingReport]) -> IncomingReport | None:
     return last
 
 
-def moment(digits: str) -> float | None:
-    """A time as HL7 and DICOM write it. Without an offset it is this machine's."""
+def moment(text: str) -> float | None:
+    """A time as HL7, FHIR and DICOM write it. Without an offset it is this machine's."""
     with suppress(ValueError, OverflowError):
-        if len(digits := digits.strip()) >= len("YYYYMMDD") and (when := DT(digits)):
+        if when := read_moment(text):
             return when.timestamp()
     return None
 

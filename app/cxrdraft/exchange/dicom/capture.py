@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from cxrdraft.clinical.catalogue import describe
 from cxrdraft.exchange import codes
+from cxrdraft.exchange.assessments import Assessment
 from cxrdraft.exchange.dicom.envelope import MAKER, UTF_8, long_string, write
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.uids import derive_uid, series_uid
 from cxrdraft.imaging import read_full
-from cxrdraft.reports.finding import Finding
 
 _SIDE = 1536
 _LINE = 44
@@ -54,11 +54,11 @@ def secondary_capture(document: Document, files: Sequence[bytes]) -> bytes:
 def _picture(document: Document, files: Sequence[bytes]) -> Image.Image:
     """The analysed films side by side, with numbered boxes, above their legend."""
     font = ImageFont.load_default(_LINE * 0.7)
-    seen = [finding for finding in document.findings if finding.state in _COLOURS]
+    seen = [finding for finding in document.assessments if finding.is_seen]
     used = [index for index, image in enumerate(document.report.study.images) if image.used]
     legend = [
         (document.mark, _WHITE),
-        *((f"{n}. {_caption(document, f)}", _COLOURS[f.state]) for n, f in enumerate(seen, 1)),
+        *((f"{n}. {_caption(f)}", _COLOURS[f.state]) for n, f in enumerate(seen, 1)),
         ("A box shows where the software's evidence lies. Not for diagnosis.", _WHITE),
     ]
     canvas = Image.new("RGB", (_SIDE * len(used), _SIDE + _LINE * len(legend) + 2 * _MARGIN))
@@ -82,8 +82,11 @@ def _picture(document: Document, files: Sequence[bytes]) -> Image.Image:
     return canvas
 
 
-def _caption(document: Document, finding: Finding) -> str:
-    details = filter(None, (finding.size, finding.side, finding.level, finding.kind))
-    words = ", ".join([describe(finding.name).capitalize(), *details])
-    credit = f" ({name})" if (name := document.detector(finding)) else ""
-    return f"{words}: {codes.state(finding).meaning.lower()}{credit}"
+def _caption(found: Assessment) -> str:
+    one = found.instance
+    place = found.details[codes.LOBE].meaning.lower() if one.lobe else one.level
+    length = one.millimetres and f"{one.millimetres:g} mm"
+    details = filter(None, (length, one.size, one.side, place, one.kind))
+    words = ", ".join([describe(found.name).capitalize(), *map(str, details)])
+    credit = f" ({found.detector})" if found.detector else ""
+    return f"{words}: {found.state_code.meaning.lower()}{credit}"

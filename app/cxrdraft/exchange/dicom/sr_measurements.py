@@ -8,19 +8,20 @@ from pydicom.sr.coding import Code
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange import codes
+from cxrdraft.exchange.assessments import Assessment
 from cxrdraft.exchange.dicom.envelope import MAKER
 from cxrdraft.exchange.dicom.sr_envelope import encode, observer
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.uids import analysed, derive_uid
 from cxrdraft.imaging.radiograph import Instance
-from cxrdraft.reports.finding import Finding, Region
+from cxrdraft.reports.finding import Region
 
 _UNIT = Code("1", "UCUM", "no units")
 _EVALUATIONS = Code("C0034375", "UMLS", "Qualitative Evaluations")
 
 
 def measurement_sr(document: Document) -> bytes:
-    """One measurement group for each finding, boxed if it is present or to be reviewed."""
+    """One measurement group for each instance of a finding, boxed unless it is absent."""
     instances = analysed(document.report, document.identity)
     if not instances:
         raise RefusalError(
@@ -28,11 +29,17 @@ def measurement_sr(document: Document) -> bytes:
             "A TID 1500 object draws on a DICOM image, and none was sent. Use format=sr.",
         )
     uid = _uid(document.uid)
+    groups = [
+        _group(document, found, instances, derive_uid("finding", uid, str(number)))
+        for number, found in enumerate(document.assessments)
+    ]
     root = hd.sr.MeasurementReport(
         observation_context=observer(document),
         procedure_reported=codes.PROCEDURE,
-        imaging_measurements=[_group(document, f, instances, uid) for f in document.findings],
+        imaging_measurements=groups or [_placeholder(uid)],
     )[0]
+    if not groups:
+        root.ContentSequence.pop()
     text = hd.sr.ContainerContentItem(
         _EVALUATIONS, is_content_continuous=False, relationship_type="CONTAINS"
     )
@@ -58,29 +65,39 @@ def _uid(narrative_uid: str) -> str:
     return derive_uid("measurements", narrative_uid)
 
 
-def _group(document: Document, finding: Finding, instances: dict[int, Instance], uid: str) -> Any:
-    concept, state = codes.finding(finding.name), codes.state(finding)
-    chance, details = document.probability(finding), codes.details(finding)
+def _placeholder(uid: str) -> Any:
+    """highdicom insists on a group, and the template does not."""
+    return hd.sr.MeasurementsAndQualitativeEvaluations(hd.sr.TrackingIdentifier(uid, "none"))
+
+
+def _group(document: Document, found: Assessment, instances: dict[int, Instance], uid: str) -> Any:
+    concept, state, details = found.concept, found.state_code, found.details
     side = details.pop(codes.LATERALITY, None)
-    seen = finding.state in ("present", "indeterminate")
+    numbers = {
+        (codes.PROBABILITY, _UNIT): found.probability,
+        (codes.LENGTH, codes.MILLIMETRES): found.instance.millimetres,
+    }
+    measurements = [
+        hd.sr.Measurement(name, value, unit)
+        for (name, unit), value in numbers.items()
+        if value is not None
+    ]
     shared: dict[str, Any] = {
         "tracking_identifier": hd.sr.TrackingIdentifier(
-            derive_uid("finding", uid, finding.name), f"{concept.meaning} ({state.meaning})"
+            uid, f"{concept.meaning} ({state.meaning})"
         ),
         # A viewer that knows no negation would show any finding named here as found.
-        "finding_type": concept if seen else None,
-        "algorithm_id": _algorithm(document, finding),
-        "finding_sites": [hd.sr.FindingSite(codes.site(finding.name), side)],
-        "measurements": (
-            None if chance is None else [hd.sr.Measurement(codes.PROBABILITY, chance, _UNIT)]
-        ),
+        "finding_type": concept if found.is_seen else None,
+        "algorithm_id": _algorithm(document, found),
+        "finding_sites": [hd.sr.FindingSite(codes.site(found.name), side)],
+        "measurements": measurements or None,
         "qualitative_evaluations": [
             hd.sr.QualitativeEvaluation(name, value)
             for name, value in {concept: state, **details}.items()
         ],
     }
-    region = finding.region
-    if seen and region and region.image in instances:
+    region = found.region
+    if found.is_seen and region and region.image in instances:
         return hd.sr.PlanarROIMeasurementsAndQualitativeEvaluations(
             referenced_region=_box(region, instances[region.image]), **shared
         )
@@ -91,10 +108,10 @@ def _group(document: Document, finding: Finding, instances: dict[int, Instance],
     return hd.sr.MeasurementsAndQualitativeEvaluations(source_images=sources, **shared)
 
 
-def _algorithm(document: Document, finding: Finding) -> hd.sr.AlgorithmIdentification | None:
-    if detector := document.detector(finding):
+def _algorithm(document: Document, found: Assessment) -> hd.sr.AlgorithmIdentification | None:
+    if detector := found.detector:
         return hd.sr.AlgorithmIdentification(detector, detector)
-    by_model = finding.decided_by == "model"
+    by_model = found.decided_by == "model"
     return hd.sr.AlgorithmIdentification(MAKER, document.model) if by_model else None
 
 

@@ -6,10 +6,10 @@ import highdicom as hd
 from pydicom.sr.coding import Code
 
 from cxrdraft.exchange import codes
+from cxrdraft.exchange.assessments import Assessment
 from cxrdraft.exchange.dicom.sr_envelope import encode, observer
 from cxrdraft.exchange.document import Document, Passage
 from cxrdraft.exchange.uids import analysed
-from cxrdraft.reports.finding import Finding
 
 _ELEMENTS = {
     codes.INDICATION: Code("121109", "DCM", "Indications for Procedure"),
@@ -17,6 +17,7 @@ _ELEMENTS = {
     codes.TECHNIQUE: Code("121065", "DCM", "Procedure Description"),
     codes.FINDINGS: codes.FINDING,
     codes.IMPRESSIONS: Code("121073", "DCM", "Impression"),
+    codes.RECOMMENDATIONS: Code("121075", "DCM", "Recommendation"),
 }
 _PROCEDURE_REPORTED = Code("121058", "DCM", "Procedure reported")
 _BEST_ILLUSTRATION = Code("121080", "DCM", "Best illustration of finding")
@@ -30,7 +31,7 @@ def narrative_sr(document: Document) -> bytes:
         heading: [_passage(document, heading, passage) for passage in passages]
         for heading, passages in sections.items()
     }
-    chapters[codes.ASSESSMENT] = [_assessment(document, f) for f in document.findings]
+    chapters[codes.ASSESSMENT] = [_assessment(found) for found in document.assessments]
     # TID 2000 cannot be extended, so the sources are a section and not notes on the sentences.
     chapters[codes.SOURCES] = [
         _text(codes.COMMENT, f"{_ELEMENTS[heading].meaning} {number}: {passage.citation}")
@@ -74,15 +75,20 @@ def _passage(document: Document, heading: Code, passage: Passage) -> hd.sr.Conte
     return item
 
 
-def _assessment(document: Document, finding: Finding) -> hd.sr.ContentItem:
-    state = codes.state(finding)
-    item = hd.sr.CodeContentItem(codes.finding(finding.name), state, "CONTAINS")
+def _assessment(found: Assessment) -> hd.sr.ContentItem:
+    item = hd.sr.CodeContentItem(found.concept, found.state_code, "CONTAINS")
     modifiers: list[hd.sr.ContentItem] = [
         hd.sr.CodeContentItem(name, value, "HAS CONCEPT MOD")
-        for name, value in codes.details(finding).items()
+        for name, value in found.details.items()
     ]
-    if detector := document.detector(finding):
-        modifiers.append(hd.sr.TextContentItem(codes.DETECTOR, detector, "HAS CONCEPT MOD"))
+    if length := found.instance.millimetres:
+        modifiers.append(
+            hd.sr.NumContentItem(
+                codes.LENGTH, length, codes.MILLIMETRES, relationship_type="HAS PROPERTIES"
+            )
+        )
+    if found.detector:
+        modifiers.append(hd.sr.TextContentItem(codes.DETECTOR, found.detector, "HAS CONCEPT MOD"))
     if modifiers:
         item.ContentSequence = hd.sr.ContentSequence(modifiers)
     return item

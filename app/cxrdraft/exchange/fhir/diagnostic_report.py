@@ -1,132 +1,112 @@
-"""A report as a FHIR R4 DiagnosticReport that contains all that it refers to."""
+"""A study's report as one FHIR R4 DiagnosticReport, which each later version overwrites."""
 
 import base64
 import html
 import json
-from datetime import date
-from typing import Any
-
-from pydicom.sr.coding import Code
+from urllib.parse import quote
 
 from cxrdraft.exchange import codes
-from cxrdraft.exchange.document import Document, Passage
-from cxrdraft.exchange.identity import Name, spellings
+from cxrdraft.exchange.document import Document
+from cxrdraft.exchange.fhir.elements import HL7, Json, concept, day, identifier, names, prune
+from cxrdraft.exchange.fhir.observations import observations
+from cxrdraft.exchange.hl7.options import Hl7Options
 from cxrdraft.exchange.text import one_line
+from cxrdraft.exchange.uids import derive_uid, is_uid
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.finding import Finding
 
-Json = dict[str, Any]
-
-_HL7 = "http://terminology.hl7.org/CodeSystem"
-_EXTENSIONS = "http://hl7.org/fhir/StructureDefinition"
-_SYSTEMS = {
-    "LN": "http://loinc.org",
-    "SCT": "http://snomed.info/sct",
-    "DCM": "http://dicom.nema.org/resources/ontology/DCM",
-    codes.PRIVATE: "urn:cxrdraft:code",
-}
 _GENDERS = {"M": "male", "F": "female", "O": "other"}
-_SCRIPTS = {"A": "ABC", "I": "IDE", "P": "SYL"}
-_INTERPRETATIONS = {"present": "POS", "absent": "NEG", "indeterminate": "IND"}
+_CONCLUSION = (
+    codes.STATUS,
+    codes.IMPRESSIONS,
+    codes.RECOMMENDATIONS,
+    codes.ADDENDUM,
+    codes.NOTICES,
+)
 
 
-def diagnostic_report(document: Document) -> bytes:
-    """`partial` until it is signed, with an Observation for each finding and for each sentence."""
-    report, identity, sections = document.report, document.identity, document.sections
-    observations = [_finding(document, finding) for finding in document.findings]
-    observations += [
-        _sentence(heading, passage)
-        for heading in (codes.FINDINGS, codes.IMPRESSIONS)
-        for passage in sections.get(heading, ())
-    ]
-    results = [
-        {
-            "resourceType": "Observation",
-            "id": f"result-{number}",
-            "status": report.status if document.signed else "preliminary",
-            "subject": {"reference": "#patient"},
-            **observation,
-        }
-        for number, observation in enumerate(observations, 1)
-    ]
-    conclusion = [
-        line
-        for heading in (codes.STATUS, codes.IMPRESSIONS, codes.NOTICES)
-        for passage in sections.get(heading, ())
-        for line in passage.lines
-    ]
+def diagnostic_report(document: Document, options: Hl7Options) -> bytes:
+    """`partial` until it is signed. Its `id` follows from the study."""
+    report, identity = document.report, document.identity
+    subject, patient = _subject(identity, options.patient_system)
+    results = observations(document, subject)
     priority = "urgent" if report.urgent else "routine"
-    accession = _identifier("ACSN", identity.accession)
-    orders = accession, _identifier("PLAC", identity.placer_order)
+    accession = identifier(
+        "ACSN", options.accession_system or "urn:cxrdraft:accession", identity.accession
+    )
+    orders = accession, identifier("PLAC", "urn:cxrdraft:order", identity.placer_order)
     study = {"system": "urn:dicom:uid", "value": f"urn:oid:{identity.study_uid}"}
-    replaces = {
-        "url": f"{_EXTENSIONS}/diagnosticReport-replaces",
-        "valueReference": {"reference": f"DiagnosticReport/{document.predecessor}"},
-    }
-    text = f"{document.mark}\n\n{report.text}\n"
     resource = {
         "resourceType": "DiagnosticReport",
-        "id": document.uid,
+        "id": derive_uid("diagnostic report", identity.study_uid or report.id),
         "meta": {"tag": [{"system": "http://hl7.org/fhir/request-priority", "code": priority}]},
         "text": {"status": "generated", "div": _narrative(document)},
-        "contained": [
-            _patient(identity),
-            *_devices(document, results),
-            *results,
-            _reader(document),
+        "contained": [patient, *_devices(document, results), *results, _reader(document)],
+        "identifier": [
+            {"system": "urn:cxrdraft:report", "value": report.id},
+            accession,
+            {"system": "urn:cxrdraft:document", "value": document.uid},
         ],
-        "extension": document.predecessor and [replaces],
-        "identifier": [{"system": "urn:cxrdraft:report", "value": report.id}, accession],
         "basedOn": [{"type": "ServiceRequest", "identifier": order} for order in orders if order],
         "status": report.status if document.signed else "partial",
-        "category": [{"coding": [{"system": f"{_HL7}/v2-0074", "code": "RAD"}]}],
-        "code": _concept(codes.PROCEDURE),
-        "subject": {"reference": "#patient"},
-        "effectiveDateTime": _date(identity.study_date),
+        "category": [{"coding": [{"system": f"{HL7}/v2-0074", "code": "RAD"}]}],
+        "code": concept(codes.PROCEDURE),
+        "subject": subject,
+        "effectiveDateTime": day(identity.study_date),
         "issued": document.created.isoformat(timespec="seconds"),
         "resultsInterpreter": document.signed and [{"reference": "#reader"}],
         "result": [{"reference": f"#{result['id']}"} for result in results],
         "imagingStudy": identity.study_uid and [{"type": "ImagingStudy", "identifier": study}],
-        "conclusion": "\n".join(conclusion),
+        "conclusion": _conclusion(document),
         "presentedForm": [
             {
                 "contentType": "text/plain; charset=utf-8",
-                "data": base64.b64encode(text.encode()).decode(),
+                "data": base64.b64encode(document.text.encode()).decode(),
                 "title": document.mark,
             }
         ],
     }
-    return json.dumps(_prune(resource), ensure_ascii=False).encode()
+    return json.dumps(prune(resource), ensure_ascii=False).encode()
 
 
-def _patient(identity: Identity) -> Json:
-    number = _identifier("MR", identity.patient_id)
-    return {
+def _subject(identity: Identity, site_system: str) -> tuple[Json, Json | None]:
+    """The reference to the patient, and the Patient to contain unless the site's server has one."""
+    issuer = identity.issuer
+    own = (
+        f"urn:oid:{issuer}"
+        if is_uid(issuer) and "." in issuer
+        else f"urn:cxrdraft:patient:{quote(issuer, '')}"
+    )
+    number = identifier("MR", site_system or own.rstrip(":"), identity.patient_id)
+    number = number and {**number, "assigner": {"display": issuer}}
+    reference = {"type": "Patient", "identifier": number}
+    if number and site_system:
+        return reference | {
+            "display": identity.patient_name.partition("=")[0].replace("^", " ").strip()
+        }, None
+    patient = {
         "resourceType": "Patient",
         "id": "patient",
-        "identifier": number and [{**number, "assigner": {"display": identity.issuer}}],
-        "name": [_name(name) for name in spellings(identity.patient_name)],
+        "identifier": [number],
+        "name": names(identity.patient_name),
         "gender": _GENDERS.get(identity.sex),
-        "birthDate": _date(identity.birth_date),
+        "birthDate": day(identity.birth_date),
     }
+    return {"reference": "#patient", **reference}, patient
 
 
-def _name(name: Name) -> Json:
-    script = {"url": f"{_EXTENSIONS}/iso21090-EN-representation"}
-    return {
-        "extension": [{**script, "valueCode": _SCRIPTS[name.script]}],
-        "family": name.family,
-        "given": [name.given, name.middle],
-        "prefix": [name.prefix],
-        "suffix": [name.suffix],
-    }
+def _conclusion(document: Document) -> str:
+    sections, lines = document.sections, []
+    for heading in filter(sections.get, _CONCLUSION):
+        if heading in (codes.RECOMMENDATIONS, codes.ADDENDUM):
+            lines.append(f"{heading.meaning.upper()}:")
+        lines += [line for passage in sections[heading] for line in passage.lines]
+    return "\n".join(lines)
 
 
 def _reader(document: Document) -> Json | None:
     if not document.signed:
         return None
-    names = [_name(name) for name in spellings(document.signed.author)]
-    return {"resourceType": "Practitioner", "id": "reader", "name": names}
+    return {"resourceType": "Practitioner", "id": "reader", "name": names(document.signed.author)}
 
 
 def _devices(document: Document, results: list[Json]) -> list[Json]:
@@ -147,39 +127,6 @@ def _devices(document: Document, results: list[Json]) -> list[Json]:
     ]
 
 
-def _finding(document: Document, finding: Finding) -> Json:
-    chance, meaning = document.probability(finding), _INTERPRETATIONS.get(finding.state)
-    interpretation = {"system": f"{_HL7}/v3-ObservationInterpretation", "code": meaning}
-    quantity = {"value": chance, "system": "http://unitsofmeasure.org", "code": "1"}
-    probability = {"code": _concept(codes.PROBABILITY), "valueQuantity": quantity}
-    details = [
-        {"code": _concept(name), "valueCodeableConcept": _concept(value)}
-        for name, value in codes.details(finding).items()
-    ]
-    site = _concept(codes.site(finding.name))
-    if finding.side:
-        site["text"] = f"{finding.side} {site['text']}".capitalize()
-    by_device = finding.decided_by == "model" or document.detector(finding)
-    return {
-        "code": _concept(codes.finding(finding.name)),
-        "valueCodeableConcept": _concept(codes.state(finding)),
-        "interpretation": meaning and [{"coding": [interpretation]}],
-        "bodySite": site if finding.state in ("present", "indeterminate") else None,
-        "device": {"reference": f"#{finding.decided_by}"} if by_device else None,
-        "component": details if chance is None else [probability, *details],
-    }
-
-
-def _sentence(heading: Code, passage: Passage) -> Json:
-    source = {"type": "DocumentReference", "display": passage.citation}
-    return {
-        "code": _concept(heading),
-        "valueString": "\n".join(passage.lines),
-        "device": passage.citation and {"reference": "#model"},
-        "derivedFrom": passage.citation and [source],
-    }
-
-
 def _narrative(document: Document) -> str:
     parts = []
     for heading, passages in document.sections.items():
@@ -187,27 +134,3 @@ def _narrative(document: Document) -> str:
         parts += [f"<p>{'<br/>'.join(map(html.escape, passage.lines))}</p>" for passage in passages]
     parts.append(f"<p>{html.escape(document.model)}</p>")
     return f'<div xmlns="http://www.w3.org/1999/xhtml">{"".join(parts)}</div>'
-
-
-def _concept(code: Code) -> Json:
-    coding = {"system": _SYSTEMS[code.scheme_designator], "code": code.value}
-    return {"coding": [coding], "text": code.meaning}
-
-
-def _identifier(kind: str, value: str) -> Json | None:
-    coding = {"system": f"{_HL7}/v2-0203", "code": kind}
-    return {"type": {"coding": [coding]}, "value": value} if value else None
-
-
-def _date(dicom_date: str) -> str:
-    return dicom_date and date.fromisoformat(dicom_date).isoformat()
-
-
-def _prune(value: Any) -> Any:
-    """FHIR allows no null and no empty string, array or object."""
-    empty: tuple[object, ...] = (None, "", [], {})
-    if isinstance(value, dict):
-        return {key: kept for key, item in value.items() if (kept := _prune(item)) not in empty}
-    if isinstance(value, list):
-        return [kept for item in value if (kept := _prune(item)) not in empty]
-    return value

@@ -5,13 +5,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
-from typing import Any
 
 from pydantic_core import from_json
 
-from cxrdraft.exchange.outside_report import IncomingReport, filled, unreadable
+from cxrdraft.exchange.fhir.elements import Json
+from cxrdraft.exchange.outside_report import IncomingReport, filled, moment, unreadable
 from cxrdraft.exchange.report_text import (
     attached_text,
     closed,
@@ -24,7 +22,7 @@ from cxrdraft.exchange.report_text import (
 )
 from cxrdraft.exchange.statuses import is_signed, is_withdrawn
 
-Json = dict[str, Any]
+_NO_ACCESSIONS = ("urn:dicom:uid", "urn:cxrdraft:report", "urn:cxrdraft:document")
 
 
 def read_fhir(data: bytes) -> list[IncomingReport]:
@@ -66,11 +64,9 @@ def _report(report: Json, others: dict[str, Json]) -> IncomingReport:
     links = (link for name in ("basedOn", "imagingStudy", "study") for link in report.get(name, ()))
     numbers = [*report.get("identifier", ()), *identifiers(*links)]
     uids = [n["value"] for n in numbers if n.get("system") == "urn:dicom:uid"]
-    numbers = [n for n in numbers if not n.get("system", "").startswith(("urn:dicom", "urn:cxr"))]
+    numbers = [n for n in numbers if not n.get("system", "").startswith(_NO_ACCESSIONS)]
     numbers.sort(key=lambda number: "ACSN" not in json.dumps(number.get("type")))
-    status, issued = report.get("status", "unknown"), None
-    with suppress(KeyError, ValueError, OverflowError):
-        issued = datetime.fromisoformat(report["issued"]).timestamp()
+    status = report.get("status", "unknown")
     return IncomingReport(
         text=_text(report, [target(result) for result in report.get("result", ())]),
         signed=is_signed(status),
@@ -78,7 +74,7 @@ def _report(report: Json, others: dict[str, Json]) -> IncomingReport:
         study_uid=uids[0].removeprefix("urn:oid:") if uids else "",
         accessions=filled(*(number.get("value", "") for number in numbers)),
         patients=filled(*(n.get("value", "") for n in identifiers(report.get("subject", {})))),
-        issued=issued,
+        issued=moment(report.get("issued", "")),
     )
 
 

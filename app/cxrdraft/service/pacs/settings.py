@@ -29,6 +29,7 @@ from cxrdraft.exchange.transport.tokens import (
 from cxrdraft.service.settings import explain
 from cxrdraft.store.settings import DatabaseSettings
 
+_URI = r"^([A-Za-z]+:\S+)?$"
 _TOKEN_SOURCES = ("token", "token_file", "oauth_url")
 
 
@@ -66,6 +67,8 @@ class PacsSettings(DatabaseSettings):
     hl7_sending_facility: str = ""
     hl7_receiving_application: str = ""
     hl7_receiving_facility: str = ""
+    fhir_patient_system: str = Field(default="", pattern=_URI)
+    fhir_accession_system: str = Field(default="", pattern=_URI)
 
     @field_validator("pacs_objects", mode="before")
     @classmethod
@@ -150,7 +153,11 @@ class PacsSettings(DatabaseSettings):
         if self.pacs_url is None:
             raise CxrdraftError("No PACS is configured. Set CXRDRAFT_PACS_URL.")
         auth = _auth(
-            self.pacs_token, self.pacs_token_file, self.pacs_oauth_url, self.pacs_oauth_scope
+            self.pacs_token,
+            self.pacs_token_file,
+            self.pacs_oauth_url,
+            self.pacs_oauth_scope,
+            self.pacs_ca_file,
         )
         return DicomWeb(str(self.pacs_url), self._peer("The PACS", self.pacs_url, auth))
 
@@ -161,6 +168,7 @@ class PacsSettings(DatabaseSettings):
             self.webhook_token_file,
             self.webhook_oauth_url,
             self.webhook_oauth_scope,
+            self.pacs_ca_file,
         )
         return self._peer("The webhook", self.webhook_url, auth)
 
@@ -176,14 +184,20 @@ class PacsSettings(DatabaseSettings):
             self.hl7_sending_facility,
             self.hl7_receiving_application,
             self.hl7_receiving_facility,
+            self.fhir_patient_system,
+            self.fhir_accession_system,
         )
 
 
 def _auth(
-    token: SecretStr | None, file: Path | None, oauth_url: HttpUrl | None, scope: str | None
+    token: SecretStr | None,
+    file: Path | None,
+    oauth_url: HttpUrl | None,
+    scope: str | None,
+    ca_file: Path | None,
 ) -> httpx.Auth | None:
     if oauth_url:
-        return ClientCredentials(str(oauth_url), scope)
+        return ClientCredentials(str(oauth_url), scope, ca_file)
     if file:
         return TokenFile(file)
     return FixedToken(token.get_secret_value()) if token else None
