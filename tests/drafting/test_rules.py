@@ -89,7 +89,7 @@ def test_a_readers_details_reach_both_sections_the_list_and_the_region(draft):
     finding = listed(report)["pneumothorax"]
     assert (finding.side, finding.size, finding.region.zone[:4]) == ("left", "small", "left")
     claims = [a for s in sentences(report) if s.affirms for a in read_sentence(s.text).assertions]
-    assert [(a.side, a.severity) for a in claims] == [("left", "mild")] * 2
+    assert [(a.side, a.size) for a in claims] == [("left", "small")] * 2
 
 
 def test_a_readers_mass_is_no_nodule(draft):

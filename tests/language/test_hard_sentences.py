@@ -47,10 +47,10 @@ def test_a_report_is_normal_only_if_it_reports_nothing(text, normal):
 @pytest.mark.parametrize(
     ("text", "details"),
     [
-        ("Large left pneumothorax.", "pneumothorax left severe"),
+        ("Large left pneumothorax.", "pneumothorax left large"),
         ("Free air under the right hemidiaphragm.", "free_air right"),
-        ("Large mass in the left upper zone.", "lung_lesion left upper severe mass"),
-        ("Small left effusion, unchanged.", "pleural_effusion left mild unchanged"),
+        ("Large mass in the left upper zone.", "lung_lesion left upper large mass"),
+        ("Small left effusion, unchanged.", "pleural_effusion left small unchanged"),
         ("The right pneumothorax is now larger.", "pneumothorax right worse"),
         ("The effusion has not increased.", "pleural_effusion unchanged"),
         ("The effusion has partly resolved.", "pleural_effusion improved"),
@@ -65,8 +65,8 @@ def test_a_report_is_normal_only_if_it_reports_nothing(text, normal):
 )
 def test_what_a_reader_types(text, details):
     (said,) = read_sentence(text).assertions
-    found = ("no" * (said.polarity == "denied"), said.finding, said.side, said.zone, said.severity)
-    assert " ".join(filter(None, (*found, said.term, said.change))) == details
+    found = ("no" * (said.polarity == "denied"), said.finding, said.side, said.level, said.size)
+    assert " ".join(filter(None, (*found, said.kind, said.change))) == details
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from cxrdraft.language import Assertion, read_sentence
 
 def affirmed(text):
     return {
-        (a.finding, a.side, a.zone, a.severity)
+        (a.finding, a.side, a.level, a.size)
         for a in read_sentence(text).assertions
         if a.polarity == "affirmed"
     }
@@ -21,15 +21,15 @@ def denied(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("A tiny pneumothorax at the left apex.", {("pneumothorax", "left", "upper", "mild")}),
-        ("Trace effusions are evident.", {("pleural_effusion", "bilateral", None, "mild")}),
+        ("A tiny pneumothorax at the left apex.", {("pneumothorax", "left", "upper", "small")}),
+        ("Trace effusions are evident.", {("pleural_effusion", "bilateral", None, "small")}),
         ("Hazy retrocardiac opacity.", {("lung_opacity", "left", "lower", None)}),
         ("Hazy right retrocardiac opacity.", {("lung_opacity", "right", "lower", None)}),
         (
             "Nodules in the left and right upper zones.",
             {("lung_lesion", "bilateral", "upper", None)},
         ),
-        ("The heart looks markedly enlarged.", {("cardiomegaly", None, None, "severe")}),
+        ("The heart looks markedly enlarged.", {("cardiomegaly", None, None, "large")}),
         ("The heart looks large.", {("cardiomegaly", None, None, None)}),
         (
             "Opacity in the right mid and lower zones.",
@@ -38,8 +38,8 @@ def denied(text):
         (
             "Small right and large left effusions.",
             {
-                ("pleural_effusion", "right", None, "mild"),
-                ("pleural_effusion", "left", None, "severe"),
+                ("pleural_effusion", "right", None, "small"),
+                ("pleural_effusion", "left", None, "large"),
             },
         ),
         (
@@ -58,7 +58,7 @@ def test_side_zone_and_severity(text, expected):
 
 def test_a_graded_denial_denies_only_that_much():
     assert read_sentence("No large effusion").assertions == (
-        Assertion("pleural_effusion", "denied", severity="severe"),
+        Assertion("pleural_effusion", "denied", size="large"),
     )
 
 
@@ -188,7 +188,7 @@ def test_objections(text, reason):
 
 def test_what_no_model_checks_is_marked():
     reading = read_sentence("Patchy lingular opacity, possibly a mass.")
-    assert [(a.term, a.certain) for a in reading.assertions] == [(None, True), ("mass", False)]
+    assert [(a.kind, a.certain) for a in reading.assertions] == [(None, True), ("mass", False)]
     assert reading.embellishments == ("patchy", "lingular")
     assert reading.names_side
     assert not read_sentence("Bilateral opacities.").names_side

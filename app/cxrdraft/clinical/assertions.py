@@ -4,54 +4,74 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-Side = Literal["left", "right", "bilateral"]
-Zone = Literal["upper", "middle", "lower"]
-Severity = Literal["mild", "moderate", "severe"]
-Change = Literal["new", "unchanged", "improved", "worse", "resolved"]
+from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size
+
 Topic = Literal["devices", "lungs", "pleura", "heart", "mediastinum", "bones", "other", "overall"]
+Remark = Literal["recommendation", "communication", "history", "earlier study", "technique"]
 
 
 @dataclass(frozen=True)
 class Assertion:
-    """One claim about one finding.
+    """One claim about one instance of a finding on this film.
 
-    `term` is the kind that is named ("mass", "calcified") or where a device's tip lies, and None
-    where the words claim no more than the finding itself. `implied` marks a denial that follows
-    from "the lungs are clear" and the like. A denial with a severity, side or zone denies only
-    that much. `sweeping` marks an implied denial that the words cover without being about it, as
-    "no acute disease" covers an effusion; a normal heart size denies cardiomegaly outright.
-    `change` is what it says against a prior study. A resolved finding is denied, and "no new
-    opacity" is a denial that is `new`, which leaves an old one open.
+    `kind` is the kind that is named ("mass", "calcified") or where a device's tip lies. `change`
+    is what is said against a prior study. `old` is for what is called old, healed or chronic.
+
+    A denial with a side, level, size or kind denies only that much. What has resolved or been
+    removed is denied, and "no new opacity" is a denial that is `new`. `acute_only` is for "no
+    acute fracture", which leaves room for an old one. A denial is `implied` by "the lungs are
+    clear" and the like, and `sweeping` if the words cover the finding without being about it, as
+    "no acute disease" covers an effusion.
     """
 
     finding: str
     polarity: Literal["affirmed", "denied"]
     certain: bool = True
     side: Side | None = None
-    zone: Zone | None = None
-    severity: Severity | None = None
-    term: str | None = None
+    level: Level | None = None
+    lobe: Lobe | None = None
+    millimetres: float | None = None
+    size: Size | None = None
+    kind: str | None = None
+    change: Change | None = None
+    old: bool = False
+    acute_only: bool = False
     implied: bool = False
     sweeping: bool = False
-    change: Change | None = None
 
 
 @dataclass(frozen=True)
 class ParsedSentence:
-    """A labelled sentence.
-
-    `topics` are the parts of the chest that it speaks of. `objections` are the reasons why it
-    cannot be quoted about another patient; with none, `assertions` are all that it claims.
-    `embellishments` are its words of cause, shape, texture or age, which no model checks.
-    `other_abnormality` says that it reports something that the catalogue lacks, such as scoliosis.
-    """
+    """A sentence as the lexicon reads it. docs/language.md has an example of each field."""
 
     assertions: tuple[Assertion, ...]
+    # The parts of the chest that its assertions speak of.
     topics: tuple[Topic, ...]
+    # Why it cannot be quoted about another patient. With none, `assertions` are all that it claims.
     objections: tuple[str, ...] = ()
+    # Its words of cause, shape, texture or age, which no model checks.
     embellishments: tuple[str, ...] = ()
     names_side: bool = False
-    other_abnormality: bool = False
+    # Where it puts something that the catalogue lacks. "other" if it does not say where.
+    uncoded: tuple[Topic, ...] = ()
+    # That something cannot wait, as a dissection cannot, or a tube that must be moved.
+    urgent: bool = False
+    # All that it reports is old, healed, benign or incidental.
+    incidental: bool = False
+    # Its denials spare what the rest of the report says: "The lungs are otherwise clear."
+    otherwise: bool = False
+    # The findings that it says this film cannot show.
+    not_assessed: tuple[str, ...] = ()
+    non_diagnostic: bool = False
+    # What it is, if it says nothing of what this film shows.
+    remark: Remark | None = None
+    # It gives advice, alone or beside a finding.
+    recommends: bool = False
+
+    @property
+    def affirmed(self) -> tuple[Assertion, ...]:
+        """The instances that it reports, certain or not."""
+        return tuple(claim for claim in self.assertions if claim.polarity == "affirmed")
 
     def __hash__(self) -> int:
         return self._hash

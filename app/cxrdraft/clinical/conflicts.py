@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from cxrdraft.clinical.assertions import Assertion, ParsedSentence
+from cxrdraft.clinical.assertions import Assertion, ParsedSentence, Topic
 from cxrdraft.clinical.catalogue import CATALOGUE, describe
-from cxrdraft.clinical.decisions import SIZE_OF
 from cxrdraft.reports.finding import Finding
 
 Findings = Mapping[str, Finding]
@@ -61,12 +60,12 @@ def ruled_out(parsed: ParsedSentence) -> tuple[str, ...]:
 
 
 def is_partial(denial: Assertion) -> bool:
-    """Whether it denies one side, zone, size or kind only, as "no large effusion" does."""
+    """Whether it denies one side, level, size or kind only, as "no large effusion" does."""
     facts = CATALOGUE[denial.finding]
-    one_kind = denial.term and denial.term not in facts.plain_terms and not facts.kind_of
-    placed = denial.zone or denial.side in ("left", "right")
+    one_kind = denial.kind and denial.kind not in facts.plain_terms and not facts.kind_of
+    placed = denial.level or denial.side in ("left", "right")
     of_change = denial.change not in (None, "resolved")
-    return bool(one_kind or placed or denial.severity or not denial.certain or of_change)
+    return bool(one_kind or placed or denial.size or not denial.certain or of_change)
 
 
 def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
@@ -75,11 +74,10 @@ def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
         if claim.polarity == "affirmed":
             yield f"This reports {words}, which the report does not hold."
         return
-    size = SIZE_OF[claim.severity] if claim.severity else None
     details: list[tuple[str | None, str | None]]
-    details = [(claim.side, finding.side), (claim.zone, finding.level), (size, finding.size)]
+    details = [(claim.side, finding.side), (claim.level, finding.level), (claim.size, finding.size)]
     if claim.polarity == "denied":
-        kind_and_change = (claim.term, finding.kind), (claim.change, finding.change)
+        kind_and_change = (claim.kind, finding.kind), (claim.change, finding.change)
         details = [pair for pair in (*details, *kind_and_change) if pair[0]]
         if details and all(held in (said, "bilateral") for said, held in details):
             yield f"This rules out {words} as the report holds it."
@@ -90,3 +88,17 @@ def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
     for other in CATALOGUE[claim.finding].conflicts:
         if is_reported(findings.get(other)):
             yield f"This reports {words}, which excludes {describe(other)}."
+
+
+def contradicts(parsed: ParsedSentence, instance: Assertion) -> bool:
+    """Whether a reader's sentence denies an instance that another sentence reports."""
+    if parsed.otherwise or not instance.certain:
+        return False
+    denials = (claim for claim in parsed.assertions if claim.polarity == "denied")
+    return any(claim.finding == instance.finding and not is_partial(claim) for claim in denials)
+
+
+def speaks_for(parsed: ParsedSentence, topics: tuple[Topic, ...]) -> bool:
+    """Whether a normal line vouches for any of these parts of the chest, or for all of it."""
+    denies = any(claim.polarity == "denied" for claim in parsed.assertions)
+    return denies and bool(topics) and not {"overall", *topics}.isdisjoint(parsed.topics)

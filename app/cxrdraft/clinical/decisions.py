@@ -7,14 +7,14 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.reports.finding import Change, Level, Side, Size
 from cxrdraft.reports.value import Value
 
-SIZE_OF: dict[str, Size] = {"mild": "small", "moderate": "moderate", "severe": "large"}
 _WORDS: dict[str, tuple[str, object]] = {
     **{word: ("state", word) for word in ("present", "absent")},
     **{word: ("side", word) for word in get_args(Side)},
     **{word: ("level", word) for word in get_args(Level)},
     **{word: ("size", word) for word in get_args(Size)},
     **{word: ("change", word) for word in get_args(Change)},
-    **{word: ("size", size) for word, size in SIZE_OF.items()},
+    "mild": ("size", "small"),
+    "severe": ("size", "large"),
     "apical": ("level", "upper"),
     "mid": ("level", "middle"),
     "basal": ("level", "lower"),

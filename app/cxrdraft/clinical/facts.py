@@ -31,6 +31,7 @@ class FindingFacts(BaseModel):
     has_level: bool = False
     has_size: bool = True
     often_bilateral: bool = False
+    multiple: bool = False
 
     phrases: Phrases = ()
     terms: Mapping[str, Phrases] = {}

@@ -3,7 +3,6 @@
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
 from cxrdraft.clinical.conflicts import Findings, ruled_out
-from cxrdraft.clinical.decisions import SIZE_OF
 from cxrdraft.reports.finding import Finding
 
 _STATES = {"indeterminate": "open on this film", "not_assessed": "not assessed"}
@@ -38,12 +37,12 @@ def supports(findings: Findings, parsed: ParsedSentence) -> bool:
 def details_of(claim: Assertion) -> dict[str, str | None]:
     """What an affirmation says beyond the finding's own name, as the list spells it."""
     facts = CATALOGUE[claim.finding]
-    its_name = claim.term is not None and claim.term in facts.words and " or " not in facts.words
+    its_name = claim.kind is not None and claim.kind in facts.words and " or " not in facts.words
     return {
         "side": claim.side,
-        "level": claim.zone,
-        "size": SIZE_OF.get(claim.severity or ""),
-        "kind": None if its_name else claim.term,
+        "level": claim.level,
+        "size": claim.size,
+        "kind": None if its_name else claim.kind,
         "change": claim.change,
     }
 

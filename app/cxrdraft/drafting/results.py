@@ -61,6 +61,6 @@ def look_alikes(search: Search, evidence: Evidence, groups: Numbers) -> list[Dro
 
 def _is_unchecked(parsed: ParsedSentence, region: Region) -> bool:
     """Whether it names a shape, a lobe or a cause, or another lung zone than this one."""
-    named = [word for claim in parsed.assertions for word in (claim.side, claim.zone) if word]
+    named = [word for claim in parsed.assertions for word in (claim.side, claim.level) if word]
     elsewhere = any(word not in region.zone for word in named if word != "bilateral")
     return bool(parsed.embellishments) or (region.zone.endswith("_lung") and elsewhere)

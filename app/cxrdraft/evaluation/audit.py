@@ -10,7 +10,6 @@ from itertools import combinations, product
 from typing import Literal, get_args
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.decisions import SIZE_OF
 from cxrdraft.evaluation.statement import family
 from cxrdraft.language import Assertion, ParsedSentence, read_sentence
 from cxrdraft.reports.finding import Finding
@@ -94,12 +93,12 @@ def unchecked(text: str, listed: Listed) -> Iterator[str]:
         finding, words = listed[claim.finding], CATALOGUE[claim.finding].words
         details: list[tuple[str | None, str | None]] = [
             (claim.side, finding.side),
-            (claim.zone, finding.level),
-            (SIZE_OF.get(claim.severity or ""), finding.size),
+            (claim.level, finding.level),
+            (claim.size, finding.size),
         ]
         # "Calcified granuloma" and "nodule or mass" are those findings' own names.
-        own_name = claim.term and claim.term in words and (" or " in text or " or " not in words)
-        details += [] if own_name else [(claim.term, finding.kind)]
+        own_name = claim.kind and claim.kind in words and (" or " in text or " or " not in words)
+        details += [] if own_name else [(claim.kind, finding.kind)]
         yield from (
             f"calls {finding.name} {said}, and the list says {held}"
             for said, held in details
@@ -163,5 +162,5 @@ def _conflict(claim: Assertion, other: Assertion) -> bool:
         return other.finding in (claim.finding, family(claim))
     if other.finding != claim.finding:
         return other.finding in CATALOGUE[claim.finding].conflicts
-    details = ((claim.side, other.side), (claim.zone, other.zone), (claim.severity, other.severity))
+    details = ((claim.side, other.side), (claim.level, other.level), (claim.size, other.size))
     return any(ours and theirs and ours != theirs for ours, theirs in details)

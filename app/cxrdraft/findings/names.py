@@ -12,4 +12,4 @@ def identify(name: str) -> tuple[str, str | None] | None:
     claims = read_sentence(key.replace("_", " ")).assertions
     if len({claim.finding for claim in claims}) != 1 or claims[0].polarity != "affirmed":
         return None
-    return claims[0].finding, claims[0].term if len(claims) == 1 else None
+    return claims[0].finding, claims[0].kind if len(claims) == 1 else None

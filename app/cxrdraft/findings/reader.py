@@ -6,7 +6,7 @@ from typing import TypeVar
 from cxrdraft.clinical.assertions import Assertion
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings, is_reported, stands_for
-from cxrdraft.clinical.decisions import DETAILS, SIZE_OF, Decision, read_decision
+from cxrdraft.clinical.decisions import DETAILS, Decision, read_decision
 from cxrdraft.errors import RefusalError
 from cxrdraft.findings.names import identify
 from cxrdraft.reports.finding import Finding
@@ -39,9 +39,9 @@ def decision_of(claims: Iterable[Assertion]) -> Decision:
     return Decision(
         state="present" if any(claim.certain for claim in claims) else "indeterminate",
         side="bilateral" if len(sides) > 1 else _agreed(sides),
-        level=_agreed(claim.zone for claim in claims if facts.has_level),
-        size=_agreed(SIZE_OF.get(claim.severity or "") for claim in claims if facts.has_size),
-        kind=_agreed(claim.term for claim in claims if claim.term in facts.kinds),
+        level=_agreed(claim.level for claim in claims if facts.has_level),
+        size=_agreed(claim.size for claim in claims if facts.has_size),
+        kind=_agreed(claim.kind for claim in claims if claim.kind in facts.kinds),
         change=_agreed(claim.change for claim in claims),
         only=True,
     )

@@ -3,6 +3,7 @@
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.language.knowledge import LEXICON_VERSION
 from cxrdraft.language.labeler import Label, label_report, label_study, read_sentence
+from cxrdraft.language.lines import read_line
 from cxrdraft.language.masking import mask_identifiers
 from cxrdraft.language.sections import split_sections
 from cxrdraft.language.sentences import split_sentences
@@ -18,6 +19,7 @@ __all__ = [
     "label_report",
     "label_study",
     "mask_identifiers",
+    "read_line",
     "read_sentence",
     "split_sections",
     "split_sentences",

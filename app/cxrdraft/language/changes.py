@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cxrdraft.clinical.assertions import Change
 from cxrdraft.language.phrases import LISTING, Phrase, after, before
+from cxrdraft.reports.finding import Change
 
 
 def find_change(phrases: Sequence[Phrase], index: int) -> Change | None:

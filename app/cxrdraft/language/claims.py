@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cxrdraft.clinical.assertions import Assertion, Severity, Topic
+from cxrdraft.clinical.assertions import Assertion, Topic
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.changes import find_change
 from cxrdraft.language.devices import find_position
@@ -12,6 +12,7 @@ from cxrdraft.language.lexicon import Word
 from cxrdraft.language.phrases import Phrase, before
 from cxrdraft.language.places import find_places, named_places
 from cxrdraft.language.subjects import Subject, find_subjects
+from cxrdraft.reports.finding import Size
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,11 @@ def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
     phrase = phrases[index]
     if phrase.stance == "denies" and any(word.text == "tip" for word in phrase.words):
         phrase = replace(phrase, stance="affirms")  # "The tip of the tube is not seen."
-    for finding, term in phrase.findings or _left_out(phrases, index):
+    for finding, kind in phrase.findings or _left_out(phrases, index):
         facts = CATALOGUE[finding]
-        if facts.topic == "devices" and not term and _is_part_of_device(phrases, index, finding):
+        if facts.topic == "devices" and not kind and _is_part_of_device(phrases, index, finding):
             continue
-        kinds = [term, *(PARTS[name].terms.get(finding) for name in phrase.parts)]
+        kinds = [kind, *(PARTS[name].terms.get(finding) for name in phrase.parts)]
         if facts.positions:
             kinds.append(find_position(phrases, index, finding))
         kind = next(filter(None, kinds), None)
@@ -62,7 +63,7 @@ def _is_part_of_device(phrases: Sequence[Phrase], index: int, finding: str) -> b
 def _left_out(phrases: Sequence[Phrase], index: int) -> tuple[tuple[str, str | None], ...]:
     """The effusion in "small right and large left effusions" and "..., small on the left"."""
     phrase = phrases[index]
-    if phrase.claims or not named_places(phrase) or not any(w.severity for w in phrase.words):
+    if phrase.claims or not named_places(phrase) or not any(w.size for w in phrase.words):
         return ()
     for other in phrases[index + 1 : index + 2]:
         if other.joint == "and" and other.findings:
@@ -70,19 +71,19 @@ def _left_out(phrases: Sequence[Phrase], index: int) -> tuple[tuple[str, str | N
     return phrases[index - 1].findings if index else ()
 
 
-def _assertion(phrase: Phrase, finding: str, term: str | None) -> Assertion:
-    severities: list[Severity] = [
-        word.severity
+def _assertion(phrase: Phrase, finding: str, kind: str | None) -> Assertion:
+    sizes: list[Size] = [
+        word.size
         for word in phrase.words
         # "The heart is large" gives no grade.
-        if word.severity and (word.embellishment or not _is_quality_of(word, phrase))
+        if word.size and (word.embellishment or not _is_quality_of(word, phrase))
     ]
     return Assertion(
         finding,
         "denied" if phrase.stance == "denies" else "affirmed",
         certain=phrase.stance != "doubts",
-        severity=severities[0] if severities else None,
-        term=term,
+        size=sizes[0] if sizes else None,
+        kind=kind,
     )
 
 
@@ -97,7 +98,7 @@ def _described(phrases: Sequence[Phrase], index: int, quality: str) -> Iterator[
         denied, sense = False, "not_acute" if phrase.acute else "normal"
     for at, name in find_subjects(phrases, index, sense):
         meaning = PARTS[name].says[sense]
-        assertions = [_assertion(phrase, finding, term) for finding, term in meaning.affirms]
+        assertions = [_assertion(phrase, finding, kind) for finding, kind in meaning.affirms]
         if not denied:
             assertions += [
                 Assertion(
@@ -124,8 +125,8 @@ def _placed(phrases: Sequence[Phrase], claim: Claim) -> Iterator[Claim]:
     index = claim.subject[0] if claim.subject else claim.phrase
     has_side = CATALOGUE[assertion.finding].has_side
     places = find_places(phrases, index) if has_side else named_places(phrases[index])
-    for side, zone in places or [(None, None)]:
+    for side, level in places or [(None, None)]:
         # "On both sides" narrows neither a denial nor a finding that has no side.
         if side == "bilateral" and (assertion.polarity == "denied" or not has_side):
             side = None
-        yield replace(claim, assertion=replace(assertion, side=side, zone=zone))
+        yield replace(claim, assertion=replace(assertion, side=side, level=level))

@@ -61,7 +61,7 @@ def _silence_field_name(words: list[Word], colon: int) -> None:
             all(word.text == "_" for word in answer)
             or any(word.elsewhere for word in answer[:1])
             or bool(_families(answer))
-            or (has_part and any(word.quality and not word.severity for word in answer))
+            or (has_part and any(word.quality and not word.size for word in answer))
         )
     )
     several_parts = has_part and sum(bool(word.part) for word in name) > 1

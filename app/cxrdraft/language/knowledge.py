@@ -17,7 +17,7 @@ LEXICON_VERSION = hashlib.sha256(repr((LEXICON, DATA)).encode()).hexdigest()[:12
 
 @dataclass
 class Meaning:
-    """What one quality says of one part. `affirms` holds findings, each with its term."""
+    """What one quality says of one part. `affirms` holds findings, each with its kind."""
 
     affirms: list[tuple[str, str | None]] = field(default_factory=list)
     denies: list[str] = field(default_factory=list)
@@ -45,11 +45,11 @@ def _part(name: str, entry: Mapping[str, Any]) -> Part:
     says: defaultdict[str, Meaning] = defaultdict(Meaning)
     terms = {}
     for finding, facts in CATALOGUE.items():
-        for term, statements in [(None, facts.affirmed_by), *facts.terms_by.items()]:
+        for kind, statements in [(None, facts.affirmed_by), *facts.terms_by.items()]:
             for quality in qualities(statements):
-                says[quality].affirms.append((finding, term))
-            if term and name in statements:
-                terms[finding] = term
+                says[quality].affirms.append((finding, kind))
+            if kind and name in statements:
+                terms[finding] = kind
         for quality in qualities(facts.denied_by):
             says[quality].denies.append(finding)
         for quality in qualities(facts.implied_by):

@@ -47,7 +47,7 @@ def read_sentence(text: str) -> ParsedSentence:
             not {"left", "right"}.isdisjoint((word.side, word.usual_side, *word.text.split()))
             for word in words
         ),
-        other_abnormality=any(_is_otherwise_abnormal(p) for p in phrases if p.stance in _SAID),
+        uncoded=("other",) * any(_is_otherwise_abnormal(p) for p in phrases if p.stance in _SAID),
     )
 
 
@@ -74,7 +74,7 @@ def label_study(text: str) -> dict[str, bool]:
     sentences = _read_report(text)
     said = _labels(sentences, sweeping=False)
     found = any(label != "absent" for name, label in said.items() if name != "no_finding")
-    normal = not found and not any(sentence.other_abnormality for sentence in sentences)
+    normal = not found and not any(sentence.uncoded for sentence in sentences)
     known = (name for name in FINDINGS if said.get(name) != "uncertain")
     return {"normal": normal, **{name: said.get(name) == "present" for name in known}}
 
@@ -104,7 +104,7 @@ def _labels(sentences: Sequence[ParsedSentence], sweeping: bool) -> dict[str, La
         if (label := _label(assertion)) and (sweeping or not assertion.sweeping):
             for name in filter(None, (assertion.finding, CATALOGUE[assertion.finding].kind_of)):
                 labels[name] = max(label, labels.get(name, label), key=_STRENGTH.index)
-    found = any(sentence.other_abnormality for sentence in sentences) or any(
+    found = any(sentence.uncoded for sentence in sentences) or any(
         label != "absent" and CATALOGUE[name].topic != "devices" for name, label in labels.items()
     )
     if not found and any("overall" in sentence.topics for sentence in sentences):
@@ -116,7 +116,7 @@ def _label(assertion: Assertion) -> Label | None:
     if assertion.polarity == "affirmed":
         return "present" if assertion.certain else "uncertain"
     # "No large effusion", "no new effusion" and "no tension pneumothorax" each leave one open.
-    partial = assertion.severity in ("moderate", "severe") or assertion.change == "new"
+    partial = assertion.size in ("moderate", "large") or assertion.change == "new"
     return (
-        None if partial or assertion.term in CATALOGUE[assertion.finding].rare_terms else "absent"
+        None if partial or assertion.kind in CATALOGUE[assertion.finding].rare_terms else "absent"
     )

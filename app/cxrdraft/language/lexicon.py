@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from cxrdraft.clinical.assertions import Change, Severity, Side, Zone
 from cxrdraft.clinical.catalogue import CATALOGUE, LEXICON, SITE_SETTING
 from cxrdraft.clinical.patterns import expand
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.language.knowledge import DATA
+from cxrdraft.reports.finding import Change, Level, Side, Size
 
 Cue = Literal["denies", "doubts", "ignores", "denied", "doubted", "ignored", "keeps"]
 Joint = Literal["comma", "and", "or", "with", "link", "stop", "missing"]
@@ -41,8 +41,8 @@ class Word:
     quality: str | None = None
     side: Side | None = None
     usual_side: Side | None = None
-    zone: Zone | None = None
-    severity: Severity | None = None
+    level: Level | None = None
+    size: Size | None = None
     change: Change | None = None
     embellishment: str | None = None
     accompanies: str | None = None
@@ -63,7 +63,7 @@ class Word:
     @property
     def modifies(self) -> bool:
         """Whether it only narrows down another word."""
-        narrows = self.side or self.zone or self.severity or self.embellishment
+        narrows = self.side or self.level or self.size or self.embellishment
         return bool(narrows) and not (self.claims or self.part)
 
 
@@ -79,9 +79,9 @@ def entries() -> dict[tuple[str, ...], Word]:
     """The lexicon, by tokens. A phrase that several lists hold has all their meanings."""
     found: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for name, facts in CATALOGUE.items():
-        for term, phrases in [(None, facts.phrases), *facts.terms.items()]:
+        for kind, phrases in [(None, facts.phrases), *facts.terms.items()]:
             for phrase in phrases:
-                found[phrase].setdefault("findings", []).append((name, term))
+                found[phrase].setdefault("findings", []).append((name, kind))
         for kind, phrases in facts.positions.items():
             for phrase in phrases:
                 found[phrase].setdefault("positions", []).append((name, kind))
@@ -155,7 +155,7 @@ def _long_names() -> dict[str, list[str]]:
     """The one-word names of findings that survive a slip of the keyboard, by first letter."""
     names = defaultdict(list)
     for (first, *rest), word in entries().items():
-        common = any(term not in CATALOGUE[name].rare_terms for name, term in word.findings)
+        common = any(kind not in CATALOGUE[name].rare_terms for name, kind in word.findings)
         if common and not rest and len(first) >= _LONG:
             names[first[0]].append(first)
     return dict(names)

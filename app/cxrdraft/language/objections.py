@@ -58,29 +58,29 @@ def _unaccounted(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> Iterator
         made[claim.phrase].append(claim)
         assertion = claim.assertion
         # No model says where a finding without sides lies; a clear left lung is a narrower denial.
-        if not CATALOGUE[assertion.finding].has_side and (assertion.side or assertion.zone):
+        if not CATALOGUE[assertion.finding].has_side and (assertion.side or assertion.level):
             yield claim.quality != "clear"
-    placed = {place for c in claims for place in (c.assertion.side, c.assertion.zone)}
+    placed = {place for c in claims for place in (c.assertion.side, c.assertion.level)}
     for index, phrase in enumerate(phrases):
         findings = {claim.assertion.finding for claim in made[index]}
         qualities = {claim.quality for claim in made[index]}
         if not findings and index and named_places(phrase):  # "Granuloma, right lung."
             findings = {claim.assertion.finding for claim in made[index - 1]}
-        graded = any(claim.assertion.severity for claim in made[index])
+        graded = any(claim.assertion.size for claim in made[index])
         for word in phrase.words:
-            only_modifies = word.modifies if phrase.findings else graded and word.severity
+            only_modifies = word.modifies if phrase.findings else graded and word.size
             if word.quality and not only_modifies:
                 yield word.quality not in qualities
             if word.part and (index, word.part) not in described:
                 yield not findings or not findings <= PARTS[word.part].holds
             if word.accompanies:
                 yield word.accompanies not in affirmed
-            elif word.severity and not (phrase.claims or word.quality):
+            elif word.size and not (phrase.claims or word.quality):
                 yield not graded
             if word.role == "acute":
                 yield phrase.stance != "denies"
             yield word.side in ("left", "right") and placed.isdisjoint((word.side, "bilateral"))
-            yield word.zone is not None and word.zone not in placed
+            yield word.level is not None and word.level not in placed
 
 
 def _explains_nothing(words: Sequence[Word]) -> bool:

@@ -36,10 +36,10 @@ class Phrase:
 
     @cached_property
     def findings(self) -> tuple[tuple[str, str | None], ...]:
-        """The findings that it names, each with its term."""
+        """The findings that it names, each with its kind."""
         named = dict.fromkeys(named for word in self.words for named in word.findings)
         wider = {_wider_device(name) for name, _ in named}
-        return tuple((name, term) for name, term in named if name not in wider)
+        return tuple((name, kind) for name, kind in named if name not in wider)
 
     @cached_property
     def claims(self) -> bool:

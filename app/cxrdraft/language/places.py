@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from cxrdraft.clinical.assertions import Side, Zone
 from cxrdraft.language.phrases import LISTING, Phrase, after, before
+from cxrdraft.reports.finding import Level, Side
 
-Location = tuple[Side | None, Zone | None]
+Location = tuple[Side | None, Level | None]
 
 
 def named_places(phrase: Phrase) -> list[Location]:
-    """The sides and zones that a phrase names."""
+    """The sides and levels that a phrase names."""
     sides = {word.side for word in phrase.words if word.side}
-    zones = dict.fromkeys(word.zone for word in phrase.words if word.zone)
+    levels = dict.fromkeys(word.level for word in phrase.words if word.level)
     side: Side | None = "bilateral" if len(sides) > 1 else next(iter(sides), None)
-    return [(side, zone) for zone in zones] or ([(side, None)] if side else [])
+    return [(side, level) for level in levels] or ([(side, None)] if side else [])
 
 
 def find_places(phrases: Sequence[Phrase], index: int) -> list[Location]:
@@ -23,21 +23,21 @@ def find_places(phrases: Sequence[Phrase], index: int) -> list[Location]:
     usual = [word.usual_side for at in own for word in phrases[at].words if word.usual_side]
     if not found and not usual and phrases[index].stance != "denies":
         found = _shared(phrases, index)
-    # "Right and left lower lobes" and "left mid and lower zones" each leave a word out.
+    # "Right and left lower lobes" and "left mid and lower levels" each leave a word out.
     sides = list(dict.fromkeys(side for side, _ in found if side)) or usual[:1]
-    zones = list(dict.fromkeys(zone for _, zone in found if zone))
+    levels = list(dict.fromkeys(level for _, level in found if level))
     only_side = sides[0] if len(sides) == 1 else None
-    only_zone = zones[0] if len(zones) == 1 else None
-    if len(sides) > 1 and len(zones) <= 1:
-        return [("bilateral", only_zone)]
-    filled = [(side or only_side, zone or only_zone) for side, zone in found]
+    only_level = levels[0] if len(levels) == 1 else None
+    if len(sides) > 1 and len(levels) <= 1:
+        return [("bilateral", only_level)]
+    filled = [(side or only_side, level or only_level) for side, level in found]
     return list(dict.fromkeys(filled)) or [(only_side, None)]
 
 
 def _with_listed(phrases: Sequence[Phrase], index: int) -> list[int]:
     def only_place(at: int) -> bool:
         phrase = phrases[at]
-        graded = any(word.severity for word in phrase.words)
+        graded = any(word.size for word in phrase.words)
         return bool(named_places(phrase)) and phrase.bare and not (phrase.claims or graded)
 
     own = [index]

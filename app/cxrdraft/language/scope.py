@@ -90,7 +90,7 @@ def _lists_removed_devices(phrases: Sequence[Phrase], index: int) -> bool:
 def _particular(word: Word) -> bool:
     """Whether a word is said of something seen, and hardly of something denied."""
     dated = word.objection == "prior study" or word.embellishment == "age"
-    return dated or word.side is not None or word.severity in ("mild", "moderate")
+    return dated or word.side is not None or word.size in ("small", "moderate")
 
 
 def _looks_back(phrases: Sequence[Phrase], index: int, at: int) -> bool:
@@ -124,7 +124,7 @@ def _reach_back(phrases: list[Phrase], index: int, stance: Stance) -> None:
 
 def _stands_apart(phrase: Phrase, stance: Stance) -> bool:
     """The first half of "mild cardiomegaly, effusion or edema is not seen"."""
-    return stance == "denies" and any(word.severity == "mild" for word in phrase.words)
+    return stance == "denies" and any(word.size == "small" for word in phrase.words)
 
 
 def _doubt_alternatives(phrases: list[Phrase]) -> None:

@@ -12,7 +12,7 @@ _PER_DOUBLING_OF_USES = 0.012  # what many radiologists wrote reads well
 _UNTIDY = 0.25
 _HEDGED = 0.6
 _PER_EMBELLISHMENT = 0.15
-_SEVERITY = {None: 0.0, "mild": 0.25, "moderate": 0.35, "severe": 0.45}
+_SIZE = {None: 0.0, "small": 0.25, "moderate": 0.35, "large": 0.45}
 _PER_FURTHER_TOPIC = 0.05
 _PER_WORD_PAST_TWELVE = 0.015
 
@@ -24,7 +24,7 @@ def wording_prior(text: str, reading: ParsedSentence, uses: int) -> float:
         _UNTIDY * (not tidy),
         _HEDGED * any(not assertion.certain for assertion in reading.assertions),
         _PER_EMBELLISHMENT * len(reading.embellishments),
-        max(_SEVERITY[assertion.severity] for assertion in reading.assertions),
+        max(_SIZE[assertion.size] for assertion in reading.assertions),
         _PER_FURTHER_TOPIC * max(0, len(reading.topics) - 1),
         _PER_WORD_PAST_TWELVE * max(0, len(text.split()) - 12),
     )

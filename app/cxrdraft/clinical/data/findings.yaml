@@ -77,6 +77,7 @@ edema:
   implied_by: [heart not_acute, (lungs|chest) (clear|normal|not_acute), heart_and_lungs (not_acute|normal)]
 
 pneumonia:
+  multiple: true
   words: pneumonia
   topic: lungs
   acute: true
@@ -90,6 +91,7 @@ pneumonia:
   lies_in: [lungs, chest]
 
 consolidation:
+  multiple: true
   words: consolidation
   topic: lungs
   acute: true
@@ -104,6 +106,7 @@ consolidation:
   lies_in: [lungs, chest]
 
 lung_opacity:
+  multiple: true
   words: lung opacity
   topic: lungs
   guarded: true
@@ -151,6 +154,7 @@ pleural_effusion:
   implied_by: [pleura not_acute, heart_and_lungs (not_acute|normal), chest (not_acute|clear|normal)]
 
 lung_lesion:
+  multiple: true
   words: lung nodule or mass
   topic: lungs
   never_reassuring: true
@@ -170,6 +174,7 @@ lung_lesion:
   implied_by: [(lungs|chest) (clear|normal), heart_and_lungs normal]
 
 fracture:
+  multiple: true
   words: fracture
   topic: bones
   acute: true
@@ -223,6 +228,7 @@ enlarged_cardiomediastinum:
   denied_by: [cardiomediastinum (normal|top_normal), mediastinum normal]
 
 atelectasis:
+  multiple: true
   words: atelectasis
   topic: lungs
   often_bilateral: true
@@ -262,6 +268,7 @@ endotracheal_tube:
     esophagus: &esophagus ["(upper|mid|lower|distal|proximal|) (o|)esophagus"]
 
 enteric_tube:
+  multiple: true
   words: enteric tube
   topic: devices
   urgent_kinds: [airway, esophagus]
@@ -278,6 +285,7 @@ enteric_tube:
     airway: [airway, (left|right|) (main|mainstem|main stem|lower lobe|) bronchus]
 
 central_line:
+  multiple: true
   words: central line
   topic: devices
   urgent_kinds: [malpositioned]
@@ -303,6 +311,7 @@ central_line:
     malpositioned: &malpositioned [malpositioned, misplaced, malposition]
 
 chest_tube:
+  multiple: true
   words: chest tube
   topic: devices
   urgent_kinds: [malpositioned]
@@ -330,6 +339,7 @@ pacemaker:
     right atrium and ventricle: [right atrium and (the|) (right|) ventricle]
 
 support_devices:
+  multiple: true
   words: support device
   topic: devices
   has_size: false
@@ -347,6 +357,7 @@ support_devices:
   implied_by: [chest normal]
 
 fibrosis:
+  multiple: true
   words: fibrosis or scarring
   topic: lungs
   has_side: true
@@ -359,6 +370,7 @@ fibrosis:
   lies_in: [lungs, chest]
 
 pleural_other:
+  multiple: true
   words: pleural thickening
   topic: pleura
   has_side: true
@@ -432,6 +444,7 @@ aortic_abnormality:
   implied_by: [chest normal]
 
 granuloma:
+  multiple: true
   words: calcified granuloma
   topic: lungs
   has_side: true

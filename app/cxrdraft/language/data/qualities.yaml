@@ -25,10 +25,10 @@ quality:
   degenerative: [(degenerative|arthritic|osteoarthritic|spondylotic) (change|changes|disease|), degeneration, degenerate(d|), djd]
   osteophytes: [osteophyt(e|es|osis), osteophyte formation, spurring, spurs]
 
-severity:
-  mild: [mild(ly|), minimal(ly|), slight(ly|), small, tiny, trace, small amount of, minor, sm, min, little, modest(ly|), (very|) small volume, very (small|mild|mildly|slight), subtle, borderline, somewhat]
+size:
+  small: [mild(ly|), minimal(ly|), slight(ly|), small, tiny, trace, small amount of, minor, sm, min, little, modest(ly|), (very|) small volume, very (small|mild|mildly|slight), subtle, borderline, somewhat]
   moderate: [moderate(ly|), mod, moderate (amount of|volume), moderate size(d|), siz(e|)able, medium (size|sized|), (mild|mildly|small) (to|) moderate(ly|)]
-  severe: [severe(ly|), marked(ly|), large, big, huge, massive(ly|), extensive, advanced, lg, large (amount of|volume), considerabl(e|y), substantial, pronounced, florid, very, moderate(ly|) to (severe|severely|large)]
+  large: [severe(ly|), marked(ly|), large, big, huge, massive(ly|), extensive, advanced, lg, large (amount of|volume), considerabl(e|y), substantial, pronounced, florid, very, moderate(ly|) to (severe|severely|large)]
 
 side:
   left: [left (sided|side|), lt, lt ., l, lul, lll, luz, lmz, llz, lingula(r|)]
@@ -41,7 +41,7 @@ usual_side:
   left: [retrocardiac (density|densities|)]
   bilateral: [bases, apices, (lower|upper) (lobes|zones|lungs), (pleural|) effusions, pneumothoraces]
 
-zone:
+level:
   upper: [upper (lobe|lobes|zone|zones|lungs|lung zone|lung zones|), apex, apices, apical, biapical, suprahilar, lul, rul, luz, ruz, upper (lung field|lung fields|field|fields)]
   middle: [(mid|middle) (lobe|zone|zones|lung zone|lung zones|), mid(lung|lungs|zone|lung zone), (peri|para)hilar, lingula(r|), rml, lmz, rmz, midzones, (mid|middle) (lung field|lung fields|field|fields)]
   lower: [lower (lobe|lobes|zone|zones|lungs|lung zone|lung zones|), base(s|), (bi|)basilar, (bi|)basal, retrocardiac, (retrocardiac|basilar|basal|bibasilar) densit(y|ies), infrahilar, lll, rll, llz, rlz, basally, lower (lung field|lung fields|field|fields)]
