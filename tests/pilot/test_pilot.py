@@ -6,10 +6,14 @@ import time
 import pytest
 
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.imaging import read_identity
 from cxrdraft.reports.finding import Finding
 from cxrdraft.service.pacs import PacsSettings
+from cxrdraft.site.archive.export import read_export
+from cxrdraft.site.pilot.advice import advise
+from cxrdraft.site.pilot.disagreements import worst_disagreements
 from cxrdraft.site.pilot.reports import stored_pairs
 from cxrdraft.store.database import transaction
 from cxrdraft.store.drafts import Store, make_current
@@ -130,7 +134,8 @@ def test_the_page_counts_corrections_and_leads_with_the_denied_pneumothorax(stor
         "sex": {"female": 12, "male": 12},
     }
     html = page.read_text()
-    assert "<h1>The drafts needed fewer corrections" in html
+    assert "The drafts needed fewer corrections" in html
+    assert "<h1>Do not go live yet. About 50 more studies would settle it." in html
     assert "<b>1</b> of 1 urgent findings were denied" in html
     assert "Pneumothorax</b>" in html.split('class="case"')[1]
     assert "https://pacs.test/?a=%3Cb%3E%26x" in html
@@ -140,6 +145,48 @@ def test_the_page_counts_corrections_and_leads_with_the_denied_pneumothorax(stor
     assert "24 studies, 0 of them" in run("pilot", "--out", page)
     with pytest.raises(CxrdraftError, match="from 2024-01-01 to 2024-02-13"):
         run(*command, "--until", "2023-12-31")
+
+
+def test_the_gravest_come_first_and_incidental_findings_never(store, tmp_path):
+    cases = [
+        ({"pneumothorax": "absent"}, "Small left pneumothorax."),
+        ({"pneumothorax": "absent"}, "Free air under the diaphragm."),
+        ({"lung_lesion": "not_assessed"}, "Innumerable bilateral lung nodules."),
+        ({"lung_lesion": "absent"}, "Left lung nodule."),
+        ({"pneumothorax": "present"}, "No acute disease."),
+        ({"pleural_effusion": "absent"}, "Left pleural effusion."),
+        ({"fracture": "absent"}, "Old healed rib fracture."),
+        ({"lung_opacity": "present"}, "Right lower lobe pneumonia."),
+        ({"spine_degeneration": "absent"}, "Degenerative changes of the spine."),
+    ]
+    for number, (states, _) in enumerate(cases):
+        pushed(store, number, states)
+    rows = [row(n, f"IMPRESSION: {text}") for n, (_, text) in enumerate(cases)]
+    reports = read_export(write_export(tmp_path / "signed.csv", rows))
+    worst = worst_disagreements(stored_pairs(PacsSettings().database_url, reports)[0])
+    assert [case.pair.accession for case in worst] == [row(n)[0] for n in range(7)]
+    assert [case.fault for case in worst[:3]] == ["denied", "left out", "left out"]
+
+
+@pytest.mark.parametrize(
+    ("interval", "denied", "urgent", "decision", "more"),
+    [
+        ((0.7, 0.8, 0.9), 0, 17, "go", 0),
+        ((0.7, 0.8, 0.9), 3, 60, "go", 0),
+        ((0.7, 0.8, 0.9), 0, 10, "wait", 700),  # 17 urgent findings, at one in 100 studies
+        ((0.7, 0.8, 0.9), 0, 0, "wait", 1700),
+        ((0.625, 0.875, 1.125), 0, 17, "wait", 3000),  # half the interval needs four times as many
+        ((0.9, 1.0, 1.1), 0, 17, "wait", None),
+        ((0.7, 0.8, 0.9), 8, 16, "no", 0),
+        ((1.1, 1.2, 1.3), 0, 0, "no", 0),
+    ],
+)
+def test_going_live_takes_fewer_corrections_and_few_urgent_denials(
+    interval, denied, urgent, decision, more
+):
+    low, value, high = interval
+    advice = advise(1000, Estimate(value=value, low=low, high=high, of=500), denied, urgent)
+    assert (advice.decision, advice.more_studies) == (decision, more)
 
 
 def test_retention_spares_a_pilot_until_it_has_been_over_for_as_long(store, monkeypatch):

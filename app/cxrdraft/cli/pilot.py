@@ -33,7 +33,7 @@ def command(
     """Compare the drafts in CXRDRAFT_DATABASE_URL with the signed reports, on one page."""
     from cxrdraft.service.pacs import PacsSettings
     from cxrdraft.site.pilot.disagreements import worst_disagreements
-    from cxrdraft.site.pilot.page import render_page, verdict
+    from cxrdraft.site.pilot.page import headline, render_page, verdict, what_next
     from cxrdraft.site.pilot.reports import file_reports, stored_pairs
     from cxrdraft.site.pilot.summary import label_pairs, summarise
 
@@ -48,10 +48,11 @@ def command(
     labels = label_pairs(chosen)
     summary = summarise(chosen, labels, left_out)
     out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(render_page(summary, worst_disagreements(chosen, labels), viewer), "utf-8")
+    out.write_text(render_page(summary, worst_disagreements(chosen), viewer), "utf-8")
     lines = [
         f"Wrote {out}: {len(chosen)} studies, {len(labels)} of them with a signed report.",
         *(f"Reports left out as {reason}: {count}." for reason, count in left_out.items()),
         verdict(summary.overall.corrections_vs_template),
+        f"{headline(summary.advice)} {what_next(summary)}",
     ]
     echo(summary.model_dump_json(indent=2) if as_json else "\n".join(lines))

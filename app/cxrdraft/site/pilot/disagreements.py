@@ -1,42 +1,100 @@
 """The studies on which a draft and its signed report differ in the way that matters most."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.corpora.sections import sections_of
+from cxrdraft.language import label_report, read_sentence, split_sentences
 from cxrdraft.site.pilot.pairs import Pair
-from cxrdraft.site.pilot.summary import Labels
+
+# What the draft did with a finding that was reported, or that it stated one that was not.
+Fault = Literal["denied", "left out", "asked", "stated"]
 
 _SHOWN = 20
-_OF_ONE_KIND = 5  # so that one finding's errors cannot hide the others'
+_OF_ONE_KIND = 10  # so that one finding's errors cannot hide all the others
+_GRAVER = re.compile(
+    r"\b(innumerable|numerous|multiple|large|massive|tension|severe|extensive|diffuse|mass(es)?"
+    r"|metasta\w+|malignan\w+|carcinoma|cancer|suspicious|spiculated|cavitat\w+|enlarging|new)\b",
+    re.IGNORECASE,
+)
+_SLIGHTER = re.compile(
+    r"\b(old|healed|remote|chronic|stable|unchanged|benign|minimal|trace|subsegmental)\b",
+    re.IGNORECASE,
+)
+# Steps of gravity. A finding's own is 2 for each step from routine to acute, a tumour and urgent.
+_LESS_FOR: dict[Fault, int] = {"denied": 0, "left out": 0, "asked": 3, "stated": 3}
 
 
 @dataclass(frozen=True, repr=False)
 class Disagreement:
-    """A finding that the draft `denied` and the report has, or else the reverse."""
+    """`sentences` are those of the signed report that affirm the finding."""
 
     pair: Pair
     finding: str
-    denied: bool
+    fault: Fault
+    sentences: tuple[str, ...] = ()
 
     @property
-    def gravity(self) -> tuple[bool, bool, bool, float]:
-        """Urgent before acute, a denial before a false alarm, and then the surest."""
-        facts, chance = CATALOGUE[self.finding], self.pair.probabilities[self.finding]
-        return facts.urgent, facts.acute, self.denied, 1 - chance if self.denied else chance
+    def gravity(self) -> tuple[int, bool, float]:
+        """By the harm of signing the draft as it is; then a denial first, and then the surest."""
+        facts = CATALOGUE[self.finding]
+        is_urgent = facts.urgent or any(map(_is_urgent, self.sentences))
+        harm = 6 if is_urgent else 4 if facts.never_reassuring else 2 if facts.acute else 0
+        if any(map(_GRAVER.search, self.sentences)):
+            harm += 1
+        elif not is_urgent and any(map(_SLIGHTER.search, self.sentences)):
+            harm -= 2
+        chance = self.pair.probabilities.get(self.finding, 0.5)
+        sureness = chance if self.fault == "stated" else 1 - chance
+        return harm - _LESS_FOR[self.fault], self.fault == "denied", sureness
 
 
-def worst_disagreements(pairs: Sequence[Pair], labels: Labels) -> list[Disagreement]:
-    """The gravest first, and each study once."""
-    found = [
-        Disagreement(pair, name, reported)
-        for pair in pairs
-        for name, reported in labels.get(pair.study_uid, {}).items()
-        if pair.states.get(name) == ("absent" if reported else "present")
-    ]
+def worst_disagreements(pairs: Sequence[Pair]) -> list[Disagreement]:
+    """The gravest first, and each study once. Incidental findings are never among them."""
+    found = (one for pair in pairs if pair.states for one in _disagreements(pair))
     chosen: dict[str, Disagreement] = {}
+    alike = Counter[tuple[str, bool]]()
     for one in sorted(found, key=lambda one: one.gravity, reverse=True):
-        alike = sum((c.finding, c.denied) == (one.finding, one.denied) for c in chosen.values())
-        if alike < _OF_ONE_KIND and len(chosen) < _SHOWN:
-            chosen.setdefault(one.pair.study_uid, one)
-    return list(chosen.values())
+        kind = one.finding, one.fault == "stated"
+        if one.pair.study_uid not in chosen and alike[kind] < _OF_ONE_KIND:
+            chosen[one.pair.study_uid] = one
+            alike[kind] += 1
+    return list(chosen.values())[:_SHOWN]
+
+
+def affirming(text: str, finding: str) -> tuple[str, ...]:
+    """The sentences of a report's findings and impression that report or suspect a finding."""
+    bodies = sections_of(text).values()
+    sentences = (body[start:end] for body in bodies for start, end in split_sentences(body))
+    return tuple(one for one in sentences if label_report(one).get(finding, "absent") != "absent")
+
+
+def _disagreements(pair: Pair) -> Iterator[Disagreement]:
+    if not (pair.signed and sections_of(pair.signed.text)):
+        return
+    said = label_report(pair.signed.text)
+    for name, facts in CATALOGUE.items():
+        if not facts.in_impression or name == "no_finding":
+            continue
+        label = said.get(name, "absent")
+        if label == "absent" and pair.states.get(name) == "present":
+            yield Disagreement(pair, name, "stated")
+        elif label == "present" and (fault := _fault(pair, name)):
+            yield Disagreement(pair, name, fault, affirming(pair.signed.text, name))
+
+
+def _fault(pair: Pair, reported: str) -> Fault | None:
+    """A draft that has an opacity has not missed the pneumonia."""
+    states = {pair.states.get(name) for name in (reported, *CATALOGUE[reported].judged_by)}
+    if "present" in states:
+        return None
+    return "asked" if "indeterminate" in states else "denied" if "absent" in states else "left out"
+
+
+def _is_urgent(sentence: str) -> bool:
+    assertions = read_sentence(sentence).assertions
+    return any(one.term in CATALOGUE[one.finding].urgent_kinds for one in assertions)

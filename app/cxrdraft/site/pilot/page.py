@@ -1,16 +1,18 @@
 """A pilot as one HTML file, with no script and nothing to fetch."""
 
+import math
 from collections.abc import Sequence
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cxrdraft.clinical.catalogue import CATALOGUE, describe
+from cxrdraft.clinical.catalogue import describe
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.imaging.refusals import DETAILS
 from cxrdraft.site.archive.redaction import redacted_sections
+from cxrdraft.site.pilot.advice import MOST_DENIED, Advice
 from cxrdraft.site.pilot.comparison import FEWEST_FINDINGS
-from cxrdraft.site.pilot.disagreements import Disagreement
+from cxrdraft.site.pilot.disagreements import Disagreement, affirming
 from cxrdraft.site.pilot.pairs import Pair
 from cxrdraft.site.pilot.summary import Summary
 
@@ -31,9 +33,40 @@ def render_page(summary: Summary, worst: Sequence[Disagreement], viewer: str | N
     )
     templates.filters |= {"words": describe, "count": "{:,}".format, "link": link}
     templates.filters |= {"signed_text": _signed_text, "verdict": verdict, "reason": _reason}
+    templates.filters |= {"headline": headline, "what_next": what_next, "quoted": _quoted}
+    templates.globals["most_denied"] = MOST_DENIED
     templates.globals["fewest"] = FEWEST_FINDINGS
-    templates.globals["urgent_findings"] = [n for n, facts in CATALOGUE.items() if facts.urgent]
     return templates.get_template("pilot.html").render(summary=summary, worst=worst)
+
+
+def headline(advice: Advice) -> str:
+    """Whether to go live."""
+    if advice.decision != "wait":
+        return "Go live." if advice.decision == "go" else "Do not go live with this model."
+    if advice.more_studies is None:
+        return "Do not go live yet. The result is too close for more studies to settle it."
+    return f"Do not go live yet. About {advice.more_studies:,} more studies would settle it."
+
+
+def what_next(summary: Summary) -> str:
+    """What the department can do about the advice."""
+    advice, signed = summary.advice, summary.overall.signed
+    adapt = "Adapt the model to your films with cxrdraft improve, and run a new pilot."
+    if advice.decision == "go":
+        return (
+            "Both conditions are met. Read the disagreements first. A radiologist must still read "
+            "every film, and the decision is the department's."
+        )
+    if not advice.more_studies:
+        return adapt
+    if not signed:
+        return "No study has a signed report yet. Check that the reports are sent back."
+    days = (summary.last_day - summary.first_day).days + 1
+    weeks = math.ceil(advice.more_studies * days / signed / 7)
+    wait = f"At the pace so far, that takes about {weeks:,} week{'s' * (weeks > 1)}."
+    if "failed" in (advice.fewer_corrections.leaning, advice.urgent_findings.leaning):
+        return f"{wait} If the results go on like this, the answer will be no. {adapt}"
+    return f"{wait} If the results go on like this, the answer will be yes."
 
 
 def verdict(corrections: Estimate) -> str:
@@ -52,6 +85,11 @@ def _signed_text(pair: Pair) -> str:
     report = pair.signed
     sections = redacted_sections(report.text, (*pair.personal, *report.personal)) if report else {}
     return "\n\n".join(f"{name.upper()}:\n{text}" for name, text in sections.items())
+
+
+def _quoted(case: Disagreement) -> str:
+    sentences = affirming(_signed_text(case.pair), case.finding) if case.sentences else ()
+    return next(iter(sentences), "")
 
 
 def _reason(code: str) -> str:

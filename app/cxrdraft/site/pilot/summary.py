@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest
 
-from cxrdraft.clinical.catalogue import FINDINGS
+from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS
 from cxrdraft.corpora import Corpus, Study
 from cxrdraft.corpora.from_text import label_from_reports
 from cxrdraft.corpora.sections import sections_of
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.reports.value import Value
+from cxrdraft.site.pilot.advice import Advice, advise
 from cxrdraft.site.pilot.pairs import Pair
 
 Labels = Mapping[str, Mapping[str, bool]]  # by study UID, for those with a signed report
@@ -67,6 +68,7 @@ class Summary(Value):
     last_day: date
     silent_studies: int
     reports_left_out: dict[str, int]
+    advice: Advice
     overall: Scores
     by: dict[str, dict[str, Scores]]
 
@@ -90,12 +92,16 @@ def summarise(pairs: Sequence[Pair], labels: Labels, left_out: Mapping[str, int]
         if grouping != "model" or len(groups.keys() - {"no draft"}) > 1:
             names = sorted(groups, key=lambda name: (name == UNKNOWN, name))
             by[grouping] = {name: _scores(groups[name], labels) for name in names}
+    overall = _scores(pairs, labels)
+    urgent = [fates for name, fates in overall.findings.items() if CATALOGUE[name].urgent]
+    denied, judged = sum(f.denied for f in urgent), sum(f.reported - f.not_judged for f in urgent)
     return Summary(
         first_day=pairs[0].day.date(),
         last_day=pairs[-1].day.date(),
         silent_studies=sum(pair.silent for pair in pairs),
         reports_left_out=dict(left_out),
-        overall=_scores(pairs, labels),
+        advice=advise(overall.signed, overall.corrections_vs_template, denied, judged),
+        overall=overall,
         by=by,
     )
 
