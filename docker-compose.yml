@@ -91,6 +91,9 @@ services:
       CXRDRAFT_API_KEY: ${ORTHANC_API_KEY:-${CXRDRAFT_API_KEYS:-}}
       ORTHANC_PASSWORD: ${ORTHANC_PASSWORD:-}
       ORTHANC_PLUGINS: /usr/local/share/orthanc/plugins
+      PACS_AET: ${PACS_AET:-}
+      PACS_HOST: ${PACS_HOST:-}
+      PACS_PORT: ${PACS_PORT:-104}
     volumes:
       - ./deploy/orthanc:/etc/orthanc:ro
       - orthanc:/var/lib/orthanc/db

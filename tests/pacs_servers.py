@@ -24,10 +24,20 @@ PLUGIN = Path("/usr/share/orthanc/plugins/libOrthancDicomWeb.so")
 PASSWORD = "test-password"
 
 
+def c_store(title, port, files):
+    with tempfile.TemporaryDirectory() as folder:
+        for number, file in enumerate(files):
+            data = file if isinstance(file, bytes) else Path(file).read_bytes()
+            (Path(folder) / f"{number}.dcm").write_bytes(data)
+        peer = ["-aec", title, "127.0.0.1", str(port)]
+        paths = sorted(Path(folder).iterdir())
+        subprocess.run([program("storescu"), "--required", *peer, *paths], check=True)
+
+
 class Orthanc:
     """deploy/orthanc, on free ports. It routes studies only if it is given a `push_to`."""
 
-    def __init__(self, folder, push_to, api_key):
+    def __init__(self, folder, push_to, api_key, environment):
         self._program = program("Orthanc")
         if not PLUGIN.exists():
             pytest.skip("needs orthanc-dicomweb")
@@ -40,6 +50,7 @@ class Orthanc:
             "ORTHANC_STORAGE": str(self.folder / "db"),
             "CXRDRAFT_URL": push_to or self.url,
             "CXRDRAFT_API_KEY": api_key,
+            **environment,
         }
         shipped = re.sub(r"(?m)^ *//.*", "", (DEPLOY / "orthanc.json").read_text())
         configuration = json.loads(shipped) | {
@@ -66,13 +77,7 @@ class Orthanc:
 
     def store(self, files):
         """Send files, as paths or bytes, the way that a modality does."""
-        with tempfile.TemporaryDirectory() as folder:
-            for number, file in enumerate(files):
-                data = file if isinstance(file, bytes) else Path(file).read_bytes()
-                (Path(folder) / f"{number}.dcm").write_bytes(data)
-            peer = ["-aec", "ORTHANC", "127.0.0.1", str(self.dicom_port)]
-            paths = sorted(Path(folder).iterdir())
-            subprocess.run([program("storescu"), "--required", *peer, *paths], check=True)
+        c_store("ORTHANC", self.dicom_port, files)
 
     def reports(self, study_uid):
         """The SRs in a study, as files."""
@@ -87,14 +92,34 @@ class Orthanc:
 
 
 @contextmanager
-def orthanc(folder, push_to=None, api_key="key"):
-    server = Orthanc(folder, push_to, api_key)
+def orthanc(folder, push_to=None, api_key="key", **environment):
+    server = Orthanc(folder, push_to, api_key, environment)
     with server.client:
         try:
             server.start()
             yield server
         finally:
             server.stop()
+
+
+@contextmanager
+def dcmqrscp(folder, port, orthanc_port):
+    """DCMTK's archive, a PACS called ARCHIVE that speaks only DIMSE and keeps its files here."""
+    folder.mkdir(exist_ok=True)
+    configuration = folder.with_suffix(".cfg")
+    configuration.write_text(
+        f"NetworkTCPPort = {port}\nMaxPDUSize = 16384\nMaxAssociations = 16\n"
+        f"HostTable BEGIN\northanc = (ORTHANC, 127.0.0.1, {orthanc_port})\nHostTable END\n"
+        "VendorTable BEGIN\nVendorTable END\n"
+        f"AETable BEGIN\nARCHIVE {folder} RW (100, 1024mb) ANY\nAETable END\n"
+    )
+    process = subprocess.Popen([program("dcmqrscp"), "--config", configuration])
+    try:
+        until(lambda: listening(port))
+        yield
+    finally:
+        process.terminate()
+        process.wait()
 
 
 class Postgres:

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from typing import Literal, Self
 
+from cxrdraft.dates import read_moment
 from cxrdraft.exchange.identity import conform
 from cxrdraft.imaging.radiograph import Identity, Instance
 from cxrdraft.reports.value import Value
@@ -28,9 +29,8 @@ class StudyFacts(Value):
         films = [instance for instance in identity.instances if instance]
         film = next(filter(_projection, films), films[0] if films else None)
         known = conform(identity)
-        moment = known.study_date + known.study_time[:4].ljust(4, "0")
         return cls(
-            taken=datetime.strptime(moment, "%Y%m%d%H%M") if known.study_date else None,
+            taken=read_moment(known.study_date + known.study_time[:4]),
             scanner=_scanner(film) if film else "",
             projection=_projection(film) if film else "",
             age=identity.age,
