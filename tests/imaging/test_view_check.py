@@ -10,10 +10,12 @@ import pydicom
 import pytest
 import torch
 from PIL import Image, ImageDraw
+from scipy.ndimage import gaussian_filter
 
 from cxrdraft import CxrdraftError
 from cxrdraft.corpora.corpus import Corpus, Film, Study
 from cxrdraft.imaging import Pose
+from cxrdraft.inference.exam.adequacy import slice_likeness
 from cxrdraft.inference.networks.view_check import ViewCheckNetwork
 from cxrdraft.inference.preprocess import prepare
 from cxrdraft.lab.training.view_check import train_own_view_check
@@ -92,3 +94,15 @@ def test_a_damaged_view_check_is_named(tmp_path):
     (tmp_path / "screen.safetensors").write_bytes(b"version https://git-lfs")
     with pytest.raises(CxrdraftError, match="missing or damaged"):
         ViewCheckNetwork.load(tmp_path / "screen.safetensors")
+
+
+@pytest.mark.parametrize(("air", "tissue"), [(40, 225), (0, 130)])
+def test_a_coronal_slice_is_refused(air, tissue, pixels, outcome):
+    """A real chest's outlines, filled evenly as a CT slice is: in a lung and a tissue window."""
+    film = np.asarray(Image.fromarray(pixels).resize((400, 400), Image.Resampling.BOX))
+    broad = gaussian_filter(film, 7)
+    even = np.where(broad < np.percentile(broad, 38), air, tissue) + (film - film.mean()) * 60
+    grain = np.random.default_rng(0).normal(0, 3, film.shape)
+    picture = (gaussian_filter(even, 1) + grain).clip(0, 255).astype(np.float32)
+    assert slice_likeness(picture[50:320, 50:350]) > 1 > slice_likeness(film[50:320, 50:350])
+    assert outcome(forms.picture(picture.astype(np.uint8), "PNG")) == "not_chest"

@@ -1,19 +1,21 @@
 """What the model sees: a probability, a state and a place for each finding that it judges."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
-from cxrdraft.findings.location import locate
+from cxrdraft.findings.peaks import instances_of
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior
 from cxrdraft.findings.zones import ANATOMY
+from cxrdraft.inference.detectors.calibration import FindingCalibration
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam, View
 from cxrdraft.inference.folder import ModelFolder
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, State
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.requests import Sensitivity
 
@@ -31,34 +33,45 @@ def judge(
     """Each finding goes by the film that shows it most: one clear film cannot deny another."""
     labels, scales = model.config.labels, model.calibration.findings
     logits = [dict(zip(labels, encoding.logits.tolist(), strict=True)) for _, encoding in films]
-    probabilities, places = {}, {}
+    probabilities, places, chance_with = {}, {}, {}
     for name, scale in scales.items():
         said = prior.weight(name) * (1 if prior.affirms(name) else -1)
         chances = [scale.probability(film[name], film["normal"], said) for film in logits]
         probabilities[name] = max(chances)
-        view, encoding = films[chances.index(max(chances))]
+        view, encoding = films[best := chances.index(max(chances))]
+        chance_with[name] = partial(
+            _chance, scale, logits[best][name], logits[best]["normal"], said
+        )
         scores = encoding.maps[labels.index(name)].astype(np.float32)
         weights = np.exp(scores - scores.max())
         zone = None if CATALOGUE[name].has_side else ANATOMY.topics[CATALOGUE[name].topic].zone
         places[name] = Place(view, encoding, weights / weights.sum(), zone)
     mirrored = any(view.mirrored for view, _ in films)
-    findings = {}
-    for name, state in model.calibration.states(probabilities, sensitivity).items():
-        routine = state == "not_assessed" and scales[name].routine_negative
-        if routine and probabilities[name] >= scales[name].present_from:
+
+    def finding(name: str, state: State) -> Finding:
+        scale = scales[name]
+        routine = state == "not_assessed" and scale.routine_negative
+        if routine and probabilities[name] >= scale.present_from:
             # Its normal line cannot stand, and no line goes without a word.
             state, routine = "indeterminate", False
-        seen = state in ("present", "indeterminate") and not mirrored
-        side, level = locate(name, places[name]) if seen else (None, None)
-        findings[name] = Finding(
-            name=name,
-            probability=probabilities[name],
-            state=state,
-            side=side,
-            level=level,
-            routine=routine,
-        )
-    return findings, places
+        bare = Finding(name=name, probability=probabilities[name], state=state, routine=routine)
+        if state not in ("present", "indeterminate") or mirrored:
+            return bare
+
+        def holds_with(change: float) -> bool:
+            return scale.state(chance_with[name](change), sensitivity) == state
+
+        instances = instances_of(name, places[name], holds_with)
+        return bare.with_instances(instances) if instances else bare
+
+    states = model.calibration.states(probabilities, sensitivity)
+    return {name: finding(name, state) for name, state in states.items()}, places
+
+
+def _chance(
+    scale: FindingCalibration, logit: float, normal: float, prior: float, change: float
+) -> float:
+    return scale.probability(logit + change, normal, prior)
 
 
 def limited(findings: Findings, exam: Exam) -> Findings:

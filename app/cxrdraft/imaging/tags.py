@@ -45,7 +45,10 @@ _ADULT = 18
 _REMEDY = "Send a PA or AP chest radiograph or, if this is one, correct the tag."
 
 _CHILD = Caution(
-    code="child", message="The patient is under 18. The model was trained on adults only."
+    code="child",
+    message="The patient is under 18, and the model knows only adults. Nothing was judged: every "
+    "line is a default.",
+    unfamiliar=True,
 )
 _AP = Caution(
     code="ap_projection",

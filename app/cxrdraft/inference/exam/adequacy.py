@@ -22,6 +22,10 @@ _MOST_BURNT = 0.2  # the share of the darkest level (0.13)
 _LEAST_DETAIL = 0.55  # (0.81)
 _LEAST_LINES = 60
 _DETAIL_SIDE = 128
+# Of the same box. The steepest of 770 real films has the value in brackets.
+_STEEPEST_MIDDLE = 0.26  # the step at the middle greys, as a share of the range of greys (0.20)
+_STEEPEST_EDGES = 4.6  # the steps at edges, over those elsewhere (3.8)
+_STEP_SIDE = 48
 
 
 class _Rule(Value):
@@ -87,6 +91,22 @@ def poor_quality(lungs: NDArray[np.float32]) -> list[Caution]:
 def has_few_greys(pixels: NDArray[np.float32]) -> bool:
     """Whether a picture is posterised."""
     return _grey_levels(pixels[::2, ::2])[0] < _LEAST_LEVELS
+
+
+def slice_likeness(lungs: NDArray[np.float32]) -> float:
+    """Over 1 if the pixels around the lungs are a slice of a CT or MR scan; a film's is up to 0.8.
+
+    A radiograph sums the whole depth of the chest, so its greys pass gradually into each other.
+    A slice has even tissues with steep steps between them.
+    """
+    small = np.asarray(Image.fromarray(lungs).resize((_STEP_SIDE,) * 2, Image.Resampling.BOX))
+    low, high = np.percentile(small, (10, 90))
+    greys = (small - low) / (high - low + 1e-6)
+    steps = np.hypot(*np.gradient(greys))
+    middle = steps[(greys > 0.25) & (greys < 0.6)]
+    usual, at_edges = np.percentile(steps, (50, 93))
+    steepness = np.median(middle) / _STEEPEST_MIDDLE if middle.size else 0
+    return float(max(steepness, at_edges / (usual + 0.01) / _STEEPEST_EDGES))
 
 
 def _grey_levels(pixels: NDArray[np.float32]) -> tuple[float, float]:

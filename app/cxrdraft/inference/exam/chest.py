@@ -10,7 +10,7 @@ from cxrdraft.imaging import Pose, Radiograph
 from cxrdraft.imaging.frame import find_film
 from cxrdraft.imaging.refusals import refusal
 from cxrdraft.imaging.shutter import Bounds
-from cxrdraft.inference.exam.adequacy import cut_off, has_few_greys
+from cxrdraft.inference.exam.adequacy import cut_off, has_few_greys, slice_likeness
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
 from cxrdraft.inference.exam.view_check import Judgement, ViewCheck
 from cxrdraft.inference.preprocess import Crop, Square, prepare_part
@@ -22,6 +22,11 @@ _LONGEST = 2.5  # a chest film's longer side over its shorter
 _NARROW = 0.52  # of the film's width: lungs are wider on all but a few ordinary films
 _MOST_CUT = 0.55  # of the lungs: with more of them missing, it is a film of something else
 _LUNG_MARGINS = np.array([[-0.06, -0.08], [0.06, 0.08]])  # of their width and height
+_UNFAMILIAR_SLICE = 0.75  # what is unlike the known films needs less likeness to a slice
+_SLICE = (
+    "This looks like a slice of a CT or MR scan, or a film whose lungs are burnt black. Send a PA "
+    "or AP chest radiograph as it was taken."
+)
 _FEW_GREYS = (
     "The picture has too few grey levels to be read as a chest. Send the film as it was taken."
 )
@@ -61,6 +66,9 @@ def find_chest(radiograph: Radiograph, check: ViewCheck, size: int) -> Chest:
     if judgement.kind != "frontal" or not is_whole:
         few_greys = has_few_greys(part_of(pixels, square.crop))
         raise RefusalError("not_chest", _FEW_GREYS) if few_greys else refusal("not_chest")
+    lungs = part_of(part_of(pixels, square.crop), (anatomy or USUAL).lungs)
+    if slice_likeness(lungs) > (1 if judgement.is_familiar and anatomy else _UNFAMILIAR_SLICE):
+        raise RefusalError("not_chest", _FEW_GREYS if has_few_greys(lungs) else _SLICE)
     return Chest(pixels, square, judgement, anatomy)
 
 

@@ -22,6 +22,7 @@ SIZE = 64
 # The chance of a frontal chest, and the distance from known ones, where 1 is twice their median.
 _POSSIBLE, _LIKELY, _SURE = 0.5, 0.8, 0.9
 _FAMILIAR, _FARTHEST = 0.95, 1.3
+_CHILD = 2.5  # log odds; about halfway between the likeliest adults and the least likely children
 _MIRRORED = 2.5  # log odds; a false call costs the draft its sides, so it takes clear evidence
 
 
@@ -51,7 +52,7 @@ class ViewCheck:
         small = square.reduced(SIZE)
         pose, (kind, turns, negative, mirrored, _, distance, child) = _look(self._shared, small)
         frontal, lateral, _ = softmax(kind.mean(0))
-        is_child, odds = bool(child.mean() > 0), float(mirrored[0] - mirrored[1]) / 2
+        is_child, odds = bool(child.mean() > _CHILD), float(mirrored[0] - mirrored[1]) / 2
         # A true chest looks upright once it has been set upright; other pictures often do not.
         may_be = frontal > _POSSIBLE and distance.min() < _FARTHEST
         may_be = may_be and _pose(turns, negative) == Pose()
