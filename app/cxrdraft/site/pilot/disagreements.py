@@ -96,5 +96,6 @@ def _fault(pair: Pair, reported: str) -> Fault | None:
 
 
 def _is_urgent(sentence: str) -> bool:
-    assertions = read_sentence(sentence).assertions
-    return any(one.term in CATALOGUE[one.finding].urgent_kinds for one in assertions)
+    parsed = read_sentence(sentence)
+    kinds = (one.kind in CATALOGUE[one.finding].urgent_kinds for one in parsed.assertions)
+    return parsed.urgent or any(kinds)
