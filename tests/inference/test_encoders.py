@@ -7,6 +7,7 @@ import pytest
 
 from cxrdraft import CxrdraftError
 from cxrdraft.inference.ensemble import Ensemble
+from cxrdraft.inference.runtime import devices
 from cxrdraft.inference.runtime.devices import choose_device
 
 
@@ -29,3 +30,15 @@ def test_a_film_is_encoded_alike_alone_and_in_a_batch(drafter, film, monkeypatch
 def test_a_missing_gpu_is_an_error():
     with pytest.raises(CxrdraftError, match="no such GPU"):
         choose_device("cuda:99")
+
+
+def test_a_card_that_torch_cannot_use_is_passed_over_with_the_reason(monkeypatch, caplog):
+    def old_card(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nCUDA kernel errors might")
+
+    monkeypatch.setattr(devices, "_gpus", lambda: 1)
+    monkeypatch.setattr("torch.ones", old_card)
+    assert choose_device("auto") == "cpu"
+    assert "no kernel image" in caplog.text
+    with pytest.raises(CxrdraftError, match="no kernel image"):
+        choose_device("cuda")

@@ -105,12 +105,12 @@ def test_the_version_covers_every_file_also_without_checksums(model, copy):
     assert len(set(versions)) == len(versions)
 
 
-def test_writing_a_folder_again_renews_its_checksums(copy):
+def test_writing_a_folder_again_renews_its_checksums(model, copy):
     with replacing(copy, folder.FILES) as new:
-        for name in folder.FILES:
-            shutil.copyfile(copy / name, new / name)
+        model.write_like(new, model.config, model.calibration)
         zero(new / folder.IMAGE)
-    assert (copy / CHECKSUMS).read_text().count("\n") == len(folder.WEIGHTS)
+    files = len(folder.WEIGHTS) + len(model.config.detectors)
+    assert (copy / CHECKSUMS).read_text().count("\n") == files
     ModelFolder.open(copy)
 
 

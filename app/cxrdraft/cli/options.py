@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 Model = Annotated[
-    Path | None, Option(envvar="CXRDRAFT_MODEL", help="A model folder.", show_default="shipped")
+    Path | None,
+    Option(envvar="CXRDRAFT_MODEL", help="A model folder, or `fast`.", show_default="shipped"),
 ]
 Index = Annotated[
     Path | None,

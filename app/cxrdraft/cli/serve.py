@@ -11,7 +11,7 @@ def command(
         str | None, Option(help="Address to listen on.", show_default="127.0.0.1")
     ] = None,
     port: Annotated[int | None, Option(help="0 takes a free one.", show_default="8000")] = None,
-    model: Annotated[Path | None, Option(help="A model folder.")] = None,
+    model: Annotated[Path | None, Option(help="A model folder, or `fast`.")] = None,
     index: Annotated[Path | None, Option(help="A bank from `cxrdraft index build`.")] = None,
     device: Annotated[str | None, Option(help="auto, cpu or cuda.", show_default="auto")] = None,
     allow_no_auth: Annotated[

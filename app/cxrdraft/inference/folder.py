@@ -113,6 +113,12 @@ class ModelFolder:
     networks: str
     version: str
     anatomy: Path = SHIPPED_ANATOMY
+    is_fast: bool = False
+
+    @property
+    def location(self) -> Path:
+        """What opens this model again."""
+        return FAST if self.is_fast else self.path
 
     @property
     def adapted_from(self) -> list[str]:
@@ -159,7 +165,7 @@ class ModelFolder:
         networks = f"{config.name}-{space}-{digest([path / CONFIG, *others])}"
         rest = hashlib.sha256((networks + digest([calibrated])).encode()).hexdigest()
         version = f"{config.name}-{space[:8]}-{rest[:8]}"
-        return cls(path, config, calibration, space, networks, version, anatomy)
+        return cls(path, config, calibration, space, networks, version, anatomy, is_fast)
 
 
 def _check_files(path: Path, names: tuple[str, ...], what: str) -> None:

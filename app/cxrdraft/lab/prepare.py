@@ -18,6 +18,7 @@ def prepare(path: Path | None) -> None:
 
     The shipped model is taken as it lies, so this also follows a change to its weights.
     """
+    path = None if path and ModelFolder.open(path).is_fast else path
     if path is None:
         write_checksums(paths.shipped("models/default"))
     model = ModelFolder.open(path)

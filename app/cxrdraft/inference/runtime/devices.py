@@ -17,9 +17,13 @@ _MOST_THREADS = 8  # one film gains nothing from more
 
 
 def choose_device(wanted: str) -> str:
-    """With "auto", CUDA where there is one. A GPU that is asked for and missing is an error."""
+    """With "auto", a GPU that works, or else the CPU. A GPU that is asked for must work."""
     if wanted == "auto":
-        return "cuda" if _gpus() else "cpu"
+        if not _gpus():
+            return "cpu"
+        if fault := _fault("cuda"):
+            log.warning("Using the CPU. %s", fault)
+        return "cpu" if fault else "cuda"
     if wanted == "cpu":
         return wanted
     if not (match := re.fullmatch(r"cuda(?::(\d+))?", wanted)):
@@ -27,6 +31,8 @@ def choose_device(wanted: str) -> str:
     require_torch(f"The device {wanted}")
     if int(match[1] or 0) >= _gpus():
         raise CxrdraftError(f"Device {wanted} was asked for, but torch finds no such GPU.")
+    if fault := _fault(wanted):
+        raise CxrdraftError(fault)
     return wanted
 
 
@@ -48,3 +54,15 @@ def _gpus() -> int:
     import torch
 
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
+def _fault(device: str) -> str | None:
+    """Why torch cannot compute on a card that it lists, such as one older than its kernels."""
+    import torch
+
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except (RuntimeError, AssertionError) as error:
+        reason = str(error).partition("\n")[0]
+        return f"torch {torch.__version__} cannot use the GPU: {reason}. See docs/deployment.md."
+    return None

@@ -157,7 +157,7 @@ def _store_table(store: large_store.LargeStore) -> str:
 
 def _arguments(drafter: Drafter, index: Path | None) -> list[str]:
     bank = ["--index", str(index)] if index else []
-    return ["--model", str(drafter.model.path), "--device", drafter.devices["model"], *bank]
+    return ["--model", str(drafter.model.location), "--device", drafter.devices["model"], *bank]
 
 
 def _small_pngs(plan: Plan, drafter: Drafter, files: Sequence[bytes]) -> list[bytes]:
