@@ -62,6 +62,16 @@ def test_only_a_known_status_is_signed_and_any_other_is_named(tmp_path):
     assert mixed == "two different lines of this report have the same number"
 
 
+def test_half_a_report_is_not_taken_for_the_whole(tmp_path):
+    rows = [["A", "4,471", 1, "No"], ["A", "#N/A", 2, "edema."], *[["B", n, 1, "a"] for n in "xy"]]
+    torn, *reused = read(tmp_path, ("accession", "mrn", "line", "text"), rows)
+    assert torn.patients[0] == "4471" and "different patients" in problem_of(torn)
+    assert [(report.patients, problem_of(report)) for report in reused] == [
+        (("x",), None),
+        (("y",), None),
+    ]
+
+
 def redacted(text, name="Okafor^Chidi"):
     return redacted_sections(f"FINDINGS: {text}", [name])["findings"]
 

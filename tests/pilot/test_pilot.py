@@ -152,6 +152,7 @@ def test_the_gravest_come_first_and_incidental_findings_never(store, tmp_path):
         ({"pneumothorax": "absent"}, "Small left pneumothorax."),
         ({"pneumothorax": "absent"}, "Free air under the diaphragm."),
         ({"lung_lesion": "not_assessed"}, "Innumerable bilateral lung nodules."),
+        ({"lung_lesion": "indeterminate"}, "Innumerable bilateral lung nodules."),
         ({"lung_lesion": "absent"}, "Left lung nodule."),
         ({"pneumothorax": "present"}, "No acute disease."),
         ({"pleural_effusion": "absent"}, "Left pleural effusion."),
@@ -164,7 +165,7 @@ def test_the_gravest_come_first_and_incidental_findings_never(store, tmp_path):
     rows = [row(n, f"IMPRESSION: {text}") for n, (_, text) in enumerate(cases)]
     reports = read_export(write_export(tmp_path / "signed.csv", rows))
     worst = worst_disagreements(stored_pairs(PacsSettings().database_url, reports)[0])
-    assert [case.pair.accession for case in worst] == [row(n)[0] for n in range(7)]
+    assert [case.pair.accession for case in worst] == [row(n)[0] for n in range(8)]
     assert [case.fault for case in worst[:3]] == ["denied", "left out", "left out"]
 
 

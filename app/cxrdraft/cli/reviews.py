@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from cxrdraft.reports.pairs import Summary
 
 command = typer.Typer(
-    help="Read the edits that readers saved in CXRDRAFT_DATABASE_URL.", no_args_is_help=True
+    help="See how much radiologists edit the drafts, in CXRDRAFT_DATABASE_URL.",
+    no_args_is_help=True,
 )
 
 Since = Annotated[
@@ -37,7 +38,7 @@ def stats(
     since: Since = None,
     as_json: Annotated[bool, typer.Option("--json", help="Write the counts as JSON.")] = False,
 ) -> None:
-    """Say how much is being edited."""
+    """Count the drafts taken unchanged, and the words and sentences that were edited."""
     from cxrdraft.store.reviews import stored_summary
 
     with _database() as database:

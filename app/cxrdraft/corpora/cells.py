@@ -38,6 +38,8 @@ def identifier(row: Row, names: Sequence[str]) -> str:
     value = unicodedata.normalize("NFKC", row.need(*names))
     if re.fullmatch(r"\d(\.\d+)?e\+\d+", value, re.IGNORECASE):
         raise row.error(f"a spreadsheet rounded the {names[0]} id; save that column as text")
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value):  # shown as an amount
+        return value.replace(",", "")
     return re.sub(r"^(\d+)\.0$", r"\1", value)
 
 

@@ -44,8 +44,14 @@ def read_export(
         patients = defaultdict(list)
         for row in study:
             patients[comparable(_number(row, headings["patient"]))].append(row)
-        for own in patients.values() if len(patients.keys() - {""}) > 1 else [study]:
-            yield _report(own, headings)
+        lines = [row.get(*headings["line"]) for row in study]
+        if len(patients.keys() - {""}) < 2:
+            yield _report(study, headings)
+        elif all(lines) and len(set(lines)) == len(lines):
+            fault = "the lines of this report name different patients"
+            yield _report(study, headings).model_copy(update={"fault": fault})
+        else:  # an accession that was used twice
+            yield from (_report(own, headings) for own in patients.values())
 
 
 def problem_of(report: IncomingReport) -> str | None:
@@ -92,7 +98,7 @@ def _report(rows: Sequence[Row], headings: Headings) -> ExportedReport:
     signed = []
     for (status, _), lines in notes.items():
         try:
-            if is_signed(status):
+            if is_signed(key(status)):
                 signed.append((key(status), _text(lines, headings)))
         except RefusalError:
             fault = f'the status "{status[:40]}" is not known' if status else "the status is empty"

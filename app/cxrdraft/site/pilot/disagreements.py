@@ -22,11 +22,12 @@ _GRAVER = re.compile(
     re.IGNORECASE,
 )
 _SLIGHTER = re.compile(
-    r"\b(old|healed|remote|chronic|stable|unchanged|benign|minimal|trace|subsegmental)\b",
+    r"\b(old|healed|remote|chronic|stable|unchanged|resolving|benign|calcified"
+    r"|minimal|trace|subsegmental)\b",
     re.IGNORECASE,
 )
-# Steps of gravity. A finding's own is 2 for each step from routine to acute, a tumour and urgent.
-_LESS_FOR: dict[Fault, int] = {"denied": 0, "left out": 0, "asked": 3, "stated": 3}
+# Harm runs from 0 to 6. A question or a false alarm is in view, and so does less than a miss.
+_LESS_FOR: dict[Fault, int] = {"denied": 0, "left out": 0, "asked": 2, "stated": 3}
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,18 +40,18 @@ class Disagreement:
     sentences: tuple[str, ...] = ()
 
     @property
-    def gravity(self) -> tuple[int, bool, float]:
-        """By the harm of signing the draft as it is; then a denial first, and then the surest."""
+    def gravity(self) -> tuple[int, bool, bool, bool, float]:
+        """By the harm of signing the draft as it is. The rest only breaks ties."""
         facts = CATALOGUE[self.finding]
         is_urgent = facts.urgent or any(map(_is_urgent, self.sentences))
         harm = 6 if is_urgent else 4 if facts.never_reassuring else 2 if facts.acute else 0
-        if any(map(_GRAVER.search, self.sentences)):
-            harm += 1
+        if is_graver := any(map(_GRAVER.search, self.sentences)):
+            harm += 2 if facts.never_reassuring else 1
         elif not is_urgent and any(map(_SLIGHTER.search, self.sentences)):
             harm -= 2
         chance = self.pair.probabilities.get(self.finding, 0.5)
         sureness = chance if self.fault == "stated" else 1 - chance
-        return harm - _LESS_FOR[self.fault], self.fault == "denied", sureness
+        return harm - _LESS_FOR[self.fault], is_urgent, is_graver, self.fault == "denied", sureness
 
 
 def worst_disagreements(pairs: Sequence[Pair]) -> list[Disagreement]:

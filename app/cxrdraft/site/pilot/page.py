@@ -51,22 +51,21 @@ def headline(advice: Advice) -> str:
 def what_next(summary: Summary) -> str:
     """What the department can do about the advice."""
     advice, signed = summary.advice, summary.overall.signed
-    adapt = "Adapt the model to your films with cxrdraft improve, and run a new pilot."
     if advice.decision == "go":
         return (
             "Both conditions are met. Read the disagreements first. A radiologist must still read "
             "every film, and the decision is the department's."
         )
     if not advice.more_studies:
-        return adapt
+        return "Adapt the model to your films with cxrdraft improve, and run a new pilot."
     if not signed:
         return "No study has a signed report yet. Check that the reports are sent back."
     days = (summary.last_day - summary.first_day).days + 1
     weeks = math.ceil(advice.more_studies * days / signed / 7)
     wait = f"At the pace so far, that takes about {weeks:,} week{'s' * (weeks > 1)}."
     if "failed" in (advice.fewer_corrections.leaning, advice.urgent_findings.leaning):
-        return f"{wait} If the results go on like this, the answer will be no. {adapt}"
-    return f"{wait} If the results go on like this, the answer will be yes."
+        return f"{wait} So far the results lean towards no."
+    return f"{wait} So far nothing speaks against it."
 
 
 def verdict(corrections: Estimate) -> str:
