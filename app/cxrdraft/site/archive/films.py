@@ -11,8 +11,8 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.dicom.study_facts import StudyFacts
 from cxrdraft.imaging import Identity, read_radiograph
 from cxrdraft.imaging.header import read_header, text
+from cxrdraft.imaging.lettering import Pixels, without_lettering
 from cxrdraft.imaging.refusals import DETAILS
-from cxrdraft.site.archive.lettering import Pixels, without_lettering
 
 SIDE = 512  # pixels of the shorter side, at most
 
