@@ -48,8 +48,8 @@ def test_an_encoding_is_the_same_cached_and_in_a_batch(drafter, film):
 def test_retrieval_levels(drafter, chest, level, count):
     found = drafter.retrieve(chest, Query(level=level, k=3, gate=False))
     assert len(found.results) == count
-    scores = [hit.score for hit in found.results[0].hits]
-    assert len(scores) == 3 and scores == sorted(scores, reverse=True)
+    totals = [hit.why.total for hit in found.results[0].hits]
+    assert len(totals) == 3 and totals == sorted(totals, reverse=True)
 
 
 def test_patches_retrieve_their_own_anatomy(drafter, film):

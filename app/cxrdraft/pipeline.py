@@ -1,17 +1,19 @@
 """The whole job: read, encode, weigh the findings, word them, compose; and revise."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import metadata
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from cxrdraft.drafting.composer import compose
+from cxrdraft.drafting.offers import Offers
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.results import look_alikes, results
 from cxrdraft.drafting.revision import revise
 from cxrdraft.drafting.wording import Wording
 from cxrdraft.findings.evidence import Evidence, weigh
+from cxrdraft.findings.model import Film
 from cxrdraft.imaging import unpacked, warm_up
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.ensemble import Ensemble
@@ -23,11 +25,13 @@ from cxrdraft.inference.runtime.devices import choose_device
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Report, Versions
 from cxrdraft.reports.requests import Options, Revision
-from cxrdraft.reports.retrieval import Query, Retrieval
+from cxrdraft.reports.retrieval import Hit, Query, Retrieval, Wanted
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.default_bank import default_bank
 from cxrdraft.retrieval.migration import open_bank
+from cxrdraft.retrieval.ranker import Ranker
 from cxrdraft.retrieval.search import Search
+from cxrdraft.retrieval.support import FilmEvidence
 
 Location = str | PathLike[str]
 Files = bytes | Location | Sequence[bytes | Location]
@@ -43,6 +47,8 @@ class Drafter:
     def __init__(self, model: ModelFolder, bank: Bank, encoder: Ensemble) -> None:
         self.model, self.bank, self.encoder = model, bank, encoder
         self.quotations = Quotations(bank)
+        self._ranker = Ranker(bank)
+        self._offers = Offers(self._ranker, model.config.dimensions)
         warm_up()
         self._view_check = ViewCheck(model)
         self.devices = {"model": encoder.device, "index": bank.index.scanner.device}
@@ -112,15 +118,33 @@ class Drafter:
         findings: Sequence[Finding] | None = None,
     ) -> Retrieval:
         """Retrieval alone, gated by the model's findings or by those given."""
-        films = list(zip(exam.views, encodings, strict=True))
         evidence = self.weigh(exam, encodings, Options())
         held = evidence.findings if findings is None else {f.name: f for f in findings}
-        found = results(Search(self.bank, without), films, evidence, held, query)
+        films = self._with_findings(zip(exam.views, encodings, strict=True), held.values())
+        found = results(self._ranker, films, evidence, held, query, without)
         return Retrieval(results=tuple(found), versions=self.versions)
+
+    def offer(
+        self,
+        report: Report,
+        films: Sequence[Film],
+        wanted: Wanted,
+        replacing: str = "",
+        without: Collection[str] = (),
+    ) -> list[Hit]:
+        """Sentences that a reader could add to a report, or put in place of one of its lines."""
+        seen = self._with_findings(films, report.findings)
+        return self._offers.offer(report, seen, wanted, replacing, without)
 
     def source_report(self, report_id: str) -> Mapping[str, str] | None:
         """The sections of a report that the bank quotes."""
         return self.bank.reports.get(report_id)
+
+    def _with_findings(
+        self, films: Iterable[Film], findings: Iterable[Finding]
+    ) -> list[FilmEvidence]:
+        chances = {finding.name: finding.probability for finding in findings}
+        return [FilmEvidence(*film, self.model.config.labels, chances) for film in films]
 
 
 def _contents(files: Files) -> list[bytes]:

@@ -1,51 +1,79 @@
 """Sentences by place, gated or not, and not composed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import islice
+
+import numpy as np
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.drafting.gate import objection, supports
-from cxrdraft.drafting.sentences import parse_text, sentence_of
+from cxrdraft.drafting.hits import boxed, hit_of, own_region
+from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.findings.evidence import Evidence
-from cxrdraft.findings.model import Film
 from cxrdraft.findings.place import Place
+from cxrdraft.findings.zones import affirmed
 from cxrdraft.reports.finding import Region
 from cxrdraft.reports.report import Dropped
 from cxrdraft.reports.retrieval import Query, Result
-from cxrdraft.retrieval.index import Numbers
-from cxrdraft.retrieval.search import Candidate, Search, places
+from cxrdraft.retrieval.arrays import Flags, Numbers
+from cxrdraft.retrieval.entries import Entry
+from cxrdraft.retrieval.order import by_detail, by_finding, in_order
+from cxrdraft.retrieval.ranker import Ranker
+from cxrdraft.retrieval.search import Search, places
+from cxrdraft.retrieval.support import FilmEvidence
 
 _PER_ZONE = 2
 _DROPPED = 8
 
 
 def results(
-    search: Search, films: Sequence[Film], evidence: Evidence, findings: Findings, query: Query
+    ranker: Ranker,
+    films: Sequence[FilmEvidence],
+    evidence: Evidence,
+    findings: Findings,
+    query: Query,
+    without: Collection[str] = (),
 ) -> Iterator[Result]:
-    """One result for each patch, zone or image of each film, or for each finding."""
-    allowed = search.passing(partial(supports, findings) if query.gate else lambda _: True)
+    """One result for a box, for each patch, zone or image of each film, or for each finding."""
+    groups = ranker.bank.groups
+    allowed = groups.passing(partial(supports, findings) if query.gate else lambda _: True)
+    of_finding = query.level == "finding" and not query.box
+    distinct = (by_detail if query.text or of_finding else by_finding) if query.diverse else None
 
-    def result(place: Place, hits: Sequence[Candidate], finding: str | None = None) -> Result:
-        region = place.region()
-        kept = (
-            sentence_of(c.entry.text, c.source).model_copy(
-                update={"score": c.rank_score, "region": region}
+    def keep(region: Region, entry: Entry, score: float) -> bool:
+        unchecked = query.gate and _is_unchecked(parse_text(entry.text), region)
+        return score >= query.min_score and not unchecked and entry.source(without) is not None
+
+    def at(
+        film: FilmEvidence, some: Sequence[Place], among: Flags, finding: str | None = None
+    ) -> Iterator[Result]:
+        queries = np.array([place.query for place in some])
+        # Under the gate, some are lost to their words, which no group shows.
+        k = query.k * (2 if query.gate or without else 1)
+        found = ranker.find(queries, film.at(some), among, k, query.text)
+        for place, candidates in zip(some, found, strict=True):
+            region = place.region()
+            ranked = in_order(candidates, place.query, partial(keep, region), distinct)
+            is_whole = query.level == "image" and not query.box
+            hits = (
+                hit_of(one, own_region(one, film) if is_whole else region, without)
+                for one in islice(ranked, query.k)
             )
-            for c in hits
-            if c.rank_score >= query.min_score
-            and not (query.gate and _is_unchecked(parse_text(c.entry.text), region))
-        )
-        return Result(region=region, finding=finding, hits=tuple(kept)[: query.k])
+            yield Result(region=region, finding=finding, hits=tuple(hits))
 
-    k = query.k * (4 if query.gate else 1)  # some are lost to their words, which no group shows
-    if query.level != "finding":
-        at = [place for film in films for place in places(query.level, *film)]
-        yield from map(result, at, search.nearest(at, k, allowed))
-        return
-    for name, place in evidence.places.items():
-        groups = search.affirming(name, allowed)
-        yield result(place, search.nearest([place], k, groups)[0], name)
+    if query.box:
+        film, place = boxed(films, query.box, query.image)
+        yield from at(film, [place], allowed)
+    elif of_finding:
+        affirms = [affirmed(group.reading) for group in groups.all]
+        for name, place in evidence.places.items():
+            film = next(film for film in films if film.view is place.view)
+            yield from at(film, [place], allowed & [name in names for names in affirms], name)
+    else:
+        for film in films:
+            yield from at(film, places(query.level, film.view, film.encoding), allowed)
 
 
 def look_alikes(search: Search, evidence: Evidence, groups: Numbers) -> list[Dropped]:

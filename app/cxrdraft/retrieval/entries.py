@@ -1,11 +1,13 @@
 """A bank's sentences, as lines of JSON that are parsed only when a search finds them."""
 
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from pydantic_core import from_json
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.reports.sentence import Source
@@ -13,6 +15,7 @@ from cxrdraft.reports.value import Value
 from cxrdraft.retrieval.groups import AssertionGroup
 
 _KEPT_PARSED = 16384
+_TEXT = re.compile(rb'\{"text":("(?:[^"\\]++|\\.)*+")')
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +63,10 @@ class Entries:
 
     def __iter__(self) -> Iterator[Entry]:
         return map(self._parse, range(len(self)))
+
+    def texts(self) -> Iterator[str]:
+        """Each entry's text alone, which is several times as fast as the whole."""
+        return (from_json(match[1]) for match in _TEXT.finditer(self.lines))
 
     def _parse(self, number: int) -> Entry:
         line = Line.model_validate_json(self.lines[slice(*self._starts[number : number + 2])])

@@ -106,15 +106,37 @@ class SentenceIndex:
             for row in zip(*columns, strict=True)
         ]
 
+    def row(self, sentence: int) -> Vectors:
+        """One sentence's unit vector, padded, with its wording prior last."""
+        return np.asarray(self._index.reconstruct(sentence))
+
     def vector(self, sentence: int, dimensions: int) -> Vectors:
         """One sentence's unit vector."""
-        return np.asarray(self._index.reconstruct(sentence)[:dimensions])
+        return self.row(sentence)[:dimensions]
+
+    def rows_of(self, sentences: Numbers) -> Vectors:
+        """The `row` of each."""
+        return np.asarray(self._index.reconstruct_batch(sentences))
 
     def rows(self) -> tuple[Vectors, Numbers]:
-        """Every row by id, with wording prior last, and the group of each."""
+        """Every row by id, and the group of each."""
+        return self._index.reconstruct_n(0, self._index.ntotal), self.group_of()
+
+    def group_of(self) -> Numbers:
+        """Each sentence's group."""
         cell_of = faiss.vector_to_array(self._index.direct_map.array) >> 32
-        group_of = np.repeat(np.arange(len(self.cells)), self.cells)[cell_of]
-        return self._index.reconstruct_n(0, self._index.ntotal), group_of
+        return np.asarray(np.repeat(np.arange(len(self.cells)), self.cells)[cell_of])
+
+    def priors(self) -> Vectors:
+        """Each sentence's wording prior, read in parts so that no copy of the index is held."""
+        parts = np.array_split(np.arange(self._index.ntotal), self._index.ntotal // 50_000 + 1)
+        return np.concatenate([self.rows_of(part)[:, -1].copy() for part in parts])
+
+    def group_centres(self) -> Vectors:
+        """About the mean row of each group."""
+        centres, counts = self._index.quantizer.reconstruct_n(0, self._index.nlist), self.cells
+        sums = np.add.reduceat(centres, np.cumsum(counts) - counts)
+        return np.asarray(sums / np.array(counts)[:, None], np.float32)
 
 
 class FaissScanner:

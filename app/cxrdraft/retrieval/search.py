@@ -53,11 +53,6 @@ class Search:
         """The groups of which every claim holds."""
         return np.flatnonzero(self._bank.groups.passing(holds))
 
-    def affirming(self, finding: str, groups: Numbers) -> Numbers:
-        """Those of the groups that affirm a finding."""
-        claims = self._bank.groups.readings(groups)
-        return np.compress([finding in affirmed(parsed) for parsed in claims], groups)
-
     def best(self, place: Place | None, k: int, groups: Numbers) -> list[Candidate]:
         """The best wordings of these groups: by likeness to a place, if any, and wording prior.
 

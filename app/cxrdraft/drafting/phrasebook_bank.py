@@ -1,0 +1,47 @@
+"""The phrasebook's statements as a bank, so that every finding can be offered on every side."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from typing import get_args
+
+import numpy as np
+
+from cxrdraft.clinical import phrasebook
+from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.drafting.sentences import parse_text
+from cxrdraft.findings.zones import affirmed
+from cxrdraft.reports.finding import Finding, Level, Side, Size
+from cxrdraft.reports.sentence import Source
+from cxrdraft.retrieval.bank import Bank, Manifest
+from cxrdraft.retrieval.entries import Entry
+
+_CORPUS = "phrasebook"
+
+
+@cache
+def phrasebook_bank(dimensions: int) -> Bank:
+    """Its vectors are zero, so a radiologist's sentence that is like the film comes first."""
+    entries = {}
+    for name in CATALOGUE:
+        for text in _statements(name):
+            if name in affirmed(reading := parse_text(text)):
+                source = Source(
+                    corpus=_CORPUS, report_id=name, section="findings", start=0, end=len(text)
+                )
+                entries[text] = Entry(text, reading, {"findings": 1}, (source,))
+    manifest = Manifest(corpus=_CORPUS, space="", lexicon="", rebuild="", counts={})
+    vectors = np.zeros((len(entries), dimensions), np.float32)
+    return Bank.of(manifest, list(entries.values()), vectors, {})
+
+
+def _statements(name: str) -> Iterator[str]:
+    """On each side: bare, at each level, and with each size or each kind."""
+    facts = CATALOGUE[name]
+    sides = (None, *get_args(Side) * facts.has_side)
+    details: list[dict[str, str]] = [{}, *({"kind": kind} for kind in facts.kinds)]
+    details += [{"level": level} for level in get_args(Level) * facts.has_level]
+    details += [{"size": size} for size in get_args(Size) * facts.has_size]
+    for side, detail in product(sides, details):
+        known = {"name": name, "probability": 1, "state": "present", "side": side, **detail}
+        yield phrasebook.statement(Finding.model_validate(known))

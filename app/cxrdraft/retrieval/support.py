@@ -1,0 +1,166 @@
+"""How far a film bears out each thing that a sentence can say, at each of some places."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.findings.location import anatomy_of
+from cxrdraft.findings.place import Place
+from cxrdraft.findings.zones import ANATOMY, centres, lung_zones
+from cxrdraft.inference.encoder.encoding import Encoding
+from cxrdraft.inference.exam.study import View
+from cxrdraft.reports.finding import Level, Side
+from cxrdraft.retrieval.arrays import Vectors
+from cxrdraft.retrieval.words import words_of
+
+NAMES = tuple(CATALOGUE)
+SIDES: tuple[Side | None, ...] = (*get_args(Side), None)
+LEVELS: tuple[Level | None, ...] = (*get_args(Level), None)
+
+# These were chosen on the `val` films of Open-i and NIH.
+_UNJUDGED = 0.01  # the chance of a finding that nothing has judged
+_OF_WIDER = 0.2  # the chance of a kind, such as pneumonia, given its wider finding
+_REACH = 0.05  # of the film's side: how far from a place its evidence may lie
+_FOCUS = 1.6  # the power to which a map is raised
+_DENIABLE = 0.1  # up to this chance, to deny a finding costs nothing
+_BOTH = {True: 2.0, False: 0.5}  # the odds of "bilateral" for an even map, by `often_bilateral`
+_UNSAID = {"side": 0.3, "level": 0.6}  # a detail that is less likely than this is best left out
+_LEAST = 1e-4
+
+
+@dataclass(frozen=True)
+class Support:
+    """Natural logarithms, with a row for each place.
+
+    `evidence` has a column for affirming each of NAMES, one for denying each, and one for a place
+    at which all is normal. `side` and `level` have a column for each name with each of SIDES or
+    LEVELS, and are 0 for the one that agrees best.
+    """
+
+    evidence: Vectors
+    side: Vectors
+    level: Vectors
+
+    def as_typed(self, text: str) -> "Support":
+        """A side that the reader has typed overrules the film's."""
+        starts = tuple(word for word in words_of(text) if len(word) > 2)
+        typed = [side for side in SIDES[:2] if any(f"{side}".startswith(s) for s in starts)]
+        if len(typed) != 1:
+            return self
+        chances = np.zeros((len(self.side), len(NAMES), len(SIDES) - 1), np.float32)
+        chances[:, :, SIDES.index(typed[0])] = 1
+        return replace(self, side=_agreement(chances, _UNSAID["side"]))
+
+
+@dataclass(frozen=True, eq=False)
+class FilmEvidence:
+    """The calibrated probabilities of a study, and one film's map of each. `labels` names maps."""
+
+    view: View
+    encoding: Encoding
+    labels: Sequence[str]
+    probabilities: Mapping[str, float]
+
+    def at(self, places: Sequence[Place]) -> Support:
+        """A finding's evidence at a place is its probability, scaled by its map there."""
+        weights = np.array([place.weights for place in places])
+        reach = (weights / weights.max(1, keepdims=True)) @ _blur(self.encoding.grid)
+        reach /= reach.max(1, keepdims=True)
+        nearby = reach[:, None] * self._maps  # places, findings, patches
+        chances = chances_of(self.probabilities)
+        here = chances * nearby.max(2) ** _FOCUS
+        normal = np.prod(1 - here, 1, keepdims=True)
+        evidence = np.hstack([here, np.broadcast_to(_denials(chances), here.shape), normal])
+        sides, levels = lung_zones(self.encoding.grid, self.view.anatomy)
+        by_level = _shares(nearby, levels, LEVELS[:-1])
+        return Support(
+            _log(evidence),
+            _agreement(self._by_side(nearby, sides), _UNSAID["side"]),
+            _agreement(by_level, _UNSAID["level"]),
+        )
+
+    def place_of(self, finding: str, side: Side | None, level: Level | None) -> Place:
+        """Where a finding is strongest, within the side and the level that a sentence names."""
+        facts = CATALOGUE[finding]
+        sides, levels = lung_zones(self.encoding.grid, self.view.anatomy)
+        weights = self._maps[NAMES.index(finding)] + _LEAST
+        if side in ("left", "right"):
+            weights = weights * (sides == side)
+        if level and weights[levels == level].any():
+            weights = weights * (levels == level)
+        zone = None if facts.has_side else ANATOMY.topics[facts.topic].zone
+        return Place(self.view, self.encoding, weights, zone)
+
+    @cached_property
+    def _maps(self) -> Vectors:
+        """By NAMES, each with a peak of 1. What no network looks for lies in its anatomy."""
+
+        def map_of(name: str) -> Vectors:
+            facts = CATALOGUE[name]
+            for label in (name, facts.kind_of):
+                if label in self.labels:
+                    scores = self.encoding.maps[self.labels.index(label)].astype(np.float32)
+                    return np.asarray(np.exp(scores - scores.max()))
+            weights = anatomy_of((facts.topic,), self.view, self.encoding).weights
+            return np.asarray(weights / weights.max())
+
+        return np.array([map_of(name) for name in NAMES])
+
+    def _by_side(self, nearby: Vectors, sides: NDArray[np.str_]) -> Vectors:
+        if self.view.mirrored:
+            return np.zeros((*nearby.shape[:2], len(SIDES) - 1), np.float32)
+        left, right = np.moveaxis(_shares(nearby, sides, SIDES[:2]), 2, 0)
+        often = np.array([_BOTH[CATALOGUE[name].often_bilateral] for name in NAMES])
+        odds = np.stack([left * left, right * right, often * left * right], 2)
+        return np.asarray(odds / (odds.sum(2, keepdims=True) + _LEAST), np.float32)
+
+
+def without_film(probabilities: Mapping[str, float]) -> Support:
+    """One row, in which no side or level is likelier than another."""
+    chances = chances_of(probabilities)
+    evidence = np.hstack([chances, _denials(chances), np.prod(1 - chances)])
+    even = np.full((1, len(NAMES), 3), 1 / 3, np.float32)
+    return Support(
+        _log(evidence[None]), _agreement(even, _UNSAID["side"]), _agreement(even, _UNSAID["level"])
+    )
+
+
+def chances_of(probabilities: Mapping[str, float]) -> Vectors:
+    """By NAMES."""
+
+    def chance(name: str) -> float:
+        wider = CATALOGUE[name].kind_of
+        guess = _OF_WIDER * probabilities[wider] if wider in probabilities else _UNJUDGED
+        return probabilities.get(name, guess)
+
+    return np.array([chance(name) for name in NAMES], np.float32)
+
+
+def _denials(chances: Vectors) -> Vectors:
+    """A small chance costs nothing, or the sentence that denies least would always win."""
+    return np.minimum((1 - chances) / (1 - _DENIABLE), 1)
+
+
+@cache
+def _blur(grid: int) -> Vectors:
+    squared = np.square(centres(grid)[:, None] - centres(grid)).sum(2)
+    return np.asarray(np.exp(-squared / (2 * _REACH**2)).round(6), np.float32)
+
+
+def _shares(nearby: Vectors, zone_of: NDArray[np.str_], zones: Sequence[str | None]) -> Vectors:
+    sums = nearby @ np.array([zone_of == zone for zone in zones], np.float32).T
+    return np.asarray(sums / (sums.sum(2, keepdims=True) + 1e-12))
+
+
+def _agreement(chances: Vectors, unsaid: float) -> Vectors:
+    options = np.concatenate([chances, np.full((*chances.shape[:2], 1), unsaid)], 2)
+    return _log(options / options.max(2, keepdims=True)).reshape(len(chances), -1)
+
+
+def _log(chances: NDArray[np.floating]) -> Vectors:
+    return np.asarray(np.log(np.maximum(chances, _LEAST)), np.float32)

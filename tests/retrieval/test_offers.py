@@ -1,0 +1,157 @@
+"""What a reader is offered in an open draft."""
+
+import pytest
+
+from cxrdraft.drafting.sentences import parse_text
+from cxrdraft.reports.requests import Revision
+from cxrdraft.reports.retrieval import Wanted
+from cxrdraft.retrieval.slips import slip_in
+from drafts import draft_of, showing
+from serving import serving
+
+RIGHT_BASE = (0.22, 0.72)
+
+
+@pytest.fixture
+def offers(drafter, film):
+    """On a film with a faint right effusion, which the draft denies."""
+    seen = {"pleural_effusion": 0.02}, {"pleural_effusion": RIGHT_BASE}
+    films = [(film[0].views[0], showing(drafter, film[1], *seen))]
+
+    def offers(text, replacing="", films=films, box=None, **revision):
+        report = draft_of(drafter, film, *seen)
+        report = drafter.revise(report, Revision(**revision)) if revision else report
+        lines = [
+            line if line.source else line.model_copy(update={"owner": "reader"})
+            for line in report.sections.findings
+        ]
+        sections = report.sections.model_copy(update={"findings": tuple(lines)})
+        report = report.model_copy(update={"sections": sections})
+        return drafter.offer(report, films, Wanted(text=text, k=10, box=box), replacing)
+
+    return offers
+
+
+def effusions(offers):
+    claims = (claim for offer in offers for claim in parse_text(offer.text).affirmed)
+    return [claim for claim in claims if claim.finding == "pleural_effusion"]
+
+
+def test_what_the_draft_missed_is_offered_with_its_source_and_its_place(offers, drafter):
+    found = offers("effus")
+    first = found[0]
+    assert effusions([first])[0].side == "right"
+    assert first.region.zone == "right_lower_lung"
+    source = first.source
+    assert drafter.source_report(source.report_id)[source.section][source.start : source.end] == (
+        first.text
+    )
+    assert any(claim.size for claim in effusions(offers("small effus")))
+
+
+def test_the_phrasebook_offers_what_the_bank_lacks(offers):
+    first = offers("left tension")[0]
+    assert (first.text, first.source.corpus) == ("Left tension pneumothorax.", "phrasebook")
+    assert first.score is None and first.region.zone.startswith("left")
+
+
+@pytest.mark.parametrize(
+    "revision",
+    [
+        {"settled": {"pleural_effusion": "present:right"}},
+        {"findings": ["Small right pleural effusion."], "mend": True},
+    ],
+)
+def test_nothing_denies_a_reported_finding_or_moves_it(offers, revision):
+    for text in ("effus", "no effus", "left effus", "no acute", "normal", ""):
+        found = offers(text, **revision)
+        assert not any("pleural_effusion" in offer.denies for offer in found)
+        assert not any(claim.side == "left" for claim in effusions(found))
+    assert effusions(offers("effus", **revision))
+
+
+@pytest.mark.parametrize(
+    ("revision", "text"),
+    [
+        ({"settled": {"pleural_effusion": "absent"}}, "effus"),
+        ({"settled": {"lung_opacity": "absent"}}, "pneumonia"),
+        ({"findings": ["I see no pleural effusion."], "mend": True}, "effus"),
+        ({"findings": ["To my eye the lungs are clear."], "mend": True}, "nodule"),
+    ],
+)
+def test_nothing_reports_what_the_reader_has_ruled_out(offers, revision, text):
+    assert any(offer.affirms for offer in offers(text))
+    ruled_out = {"pleural_effusion"} if text == "effus" else {"pneumonia", "lung_lesion"}
+    assert not any(ruled_out & set(offer.affirms) for offer in offers(text, **revision))
+
+
+def test_the_line_that_is_being_rewritten_does_not_count(offers):
+    line = "Small right pleural effusion."
+    assert effusions(offers("left effus", line, findings=[line], mend=True))[0].side == "left"
+
+
+def test_without_a_film_there_are_still_offers(offers):
+    found = offers("atel", films=[])
+    assert "atelectasis" in found[0].affirms
+    assert (found[0].region, found[0].score) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "There no acute bony findings.",
+        "There small left effusion.",
+        "There is and small effusion.",
+        "The lungs is clear.",
+        "The cardiac silhouette are normal.",
+        "There is mild degenerative changes.",
+        "Heart is a within normal limits.",
+        "The heart is slight enlarged.",
+        "No pneumothorax no effusion.",
+        "There is associated left atelectasis.",
+    ],
+)
+def test_a_broken_sentence_is_known(sentence):
+    assert slip_in(sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "There may be a small effusion.",
+        "The heart is of normal size.",
+        "The heart and mediastinum are normal.",
+        "The heart is normal and the aorta is tortuous.",
+        "There is scarring in both lungs.",
+        "There are small nodules in the left lung.",
+        "No effusion, no pneumothorax.",
+        "Left effusion with associated atelectasis.",
+    ],
+)
+def test_a_whole_one_is_not(sentence):
+    assert slip_in(sentence) is None
+
+
+def test_the_route_needs_dropped_files_only_once(drafter, chest):
+    file = chest.read_bytes()
+    with serving(drafter) as service:
+        post = service.client.post
+        draft = post("/page/open", content=file).json()["id"]
+
+        def ask(body=b"", **asked):
+            return post("/page/offers", params={"draft": draft, **asked}, content=body)
+
+        assert ask(text="gran").json()["by_film"] is False
+        assert ask(file).json()["by_film"] is True
+        answer = ask(text="gran", k=3).json()
+        assert answer["by_film"] and len(answer["offers"]) == 3
+        assert all(offer["region"] and offer["why"]["text"] for offer in answer["offers"])
+        assert ask(box="0.1,0.2,0.3,0.4").json()["offers"][0]["region"]["zone"].startswith("right")
+        assert ask(text="word " * 50).json()["offers"] == []
+        assert ask(box="1,2").status_code == 422
+        assert ask(draft="unknown").status_code == 404
+
+        asked = {"box": "0.1,0.2,0.3,0.4", "text": "gran", "diverse": "true", "gate": "false"}
+        (result,) = post("/retrieve", params=asked, content=file).json()["results"]
+        assert post("/retrieve", data=asked, files={"file": file}).json()["results"] == [result]
+        assert all("gran" in hit["text"].lower() for hit in result["hits"]) and result["hits"]
