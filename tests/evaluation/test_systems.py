@@ -87,7 +87,7 @@ def test_the_nearest_image_is_never_the_same_patients():
 
 
 def test_a_report_behind_a_hashed_id_is_known_by_its_text(drafter):
-    manifest = drafter.bank.manifest.model_copy(update={"rebuild": "index build --hide-ids"})
+    manifest = drafter.bank.manifest.model_copy(update={"ids": "hidden"})
     reports = {"f00d": {"findings": "Report 1."}, "beef": {"findings": "Another."}}
     bank = replace(drafter.bank, manifest=manifest, reports=reports)
     assert own_reports(bank, study("1", "train", Path())) == {"f00d"}

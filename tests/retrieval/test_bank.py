@@ -87,7 +87,8 @@ def test_rebuilding_keeps_what_the_user_put_beside_the_index(example_index, mode
     assert Bank.open(copy, model.space).entries
 
 
-def test_a_sites_bank_holds_no_identifier(model, tmp_path):
+@pytest.mark.parametrize("key", [None, "a key of some length"])
+def test_a_sites_bank_holds_no_identifier(model, tmp_path, key):
     manifest = tmp_path / "site.csv"
     manifest.write_text(
         "study,split,report\n"
@@ -95,7 +96,7 @@ def test_a_sites_bank_holds_no_identifier(model, tmp_path):
         'Unchanged since 3 March 2021. IMPRESSION: Told Dr. Example on 555-0142, MRN 7731904."\n'
         "ACC99121,train,\n"
     )
-    bank = build_bank(manifest, tmp_path / "bank", model, "cpu", id_key="a key of some length")
+    bank = build_bank(manifest, tmp_path / "bank", model, "cpu", id_key=key)
     assert [entry.text for entry in bank.entries] == ["The heart appears enlarged."]
     assert bank.manifest.counts["empty_reports"] == 1
     source = bank.entries.get(0).sources[0]

@@ -23,7 +23,14 @@ def build(
     ] = None,
     out: Annotated[Path | None, Option(help="The folder to write.", show_default="cache")] = None,
     hide_ids: Annotated[
-        bool, Option("--hide-ids", help="Hash report ids with the key in CXRDRAFT_ID_KEY.")
+        bool,
+        Option("--hide-ids", help="Hide ids under CXRDRAFT_ID_KEY, so that you can trace them."),
+    ] = False,
+    keep_ids: Annotated[
+        bool, Option("--keep-ids", help="Show the reports' own ids in every draft.")
+    ] = False,
+    signed: Annotated[
+        bool, Option("--signed", help="Add what readers wrote and signed in the service, redacted.")
     ] = False,
     pool: Annotated[
         Literal["original", "balanced", "random"],
@@ -42,7 +49,9 @@ def build(
         raise CxrdraftError(
             f"--hide-ids needs {_SHORTEST_KEY} characters or more in CXRDRAFT_ID_KEY."
         )
-    if out is None and (source or hide_ids or pool != "original"):
+    if hide_ids and keep_ids:
+        raise CxrdraftError("Give --hide-ids or --keep-ids, not both.")
+    if out is None and (source or hide_ids or signed or pool != "original"):
         raise CxrdraftError("Say where the bank goes with --out FOLDER.")
     from cxrdraft.inference.folder import ModelFolder
     from cxrdraft.inference.runtime.devices import choose_device
@@ -55,10 +64,33 @@ def build(
         bank = default_bank(folder)
     else:
         source = source or paths.shipped(DEFAULT_RECIPE)
-        bank = build_bank(source, out, folder, device, key, pool, cap, _show_unknown)
+        bank = build_bank(
+            source,
+            out,
+            folder,
+            device,
+            id_key=key,
+            keep_ids=keep_ids,
+            signed=_signed() if signed else (),
+            pool=pool,
+            cap=cap,
+            on_unknown=_show_unknown,
+        )
     echo(f"index {bank.manifest.version} for model {folder.version}")
     for counts in (bank.manifest.counts, bank.composition()):
         echo(", ".join(f"{name} {count}" for name, count in counts.items()))
+
+
+def _signed() -> list[dict[str, str]]:
+    from cxrdraft.site.signed_sentences import signed_sections
+    from cxrdraft.store.settings import DatabaseSettings
+
+    if not (found := signed_sections(DatabaseSettings().database_url)):
+        raise CxrdraftError(
+            "--signed found no signed report with a reader's own words. Is CXRDRAFT_DATABASE_URL, "
+            "or CXRDRAFT_DATA_DIR, the service's?"
+        )
+    return found
 
 
 def _show_unknown(costs: dict[str, int]) -> None:

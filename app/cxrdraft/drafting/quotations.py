@@ -16,6 +16,7 @@ from cxrdraft.findings.zones import affirmed
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.requests import Line
 from cxrdraft.retrieval.bank import Bank
+from cxrdraft.retrieval.report_ids import SIGNED
 from cxrdraft.retrieval.search import Candidate, Search
 
 _LOOKED_AT = 32
@@ -54,7 +55,8 @@ class Quotations:
 
     def bears_out(self, quotation: Line) -> bool:
         """Whether the text is, to the letter, the span that its source cites."""
-        if not (source := quotation.source) or source.corpus != self.bank.manifest.corpus:
+        source = quotation.source
+        if not source or source.corpus not in (self.bank.manifest.corpus, SIGNED):
             return False
         section = self.bank.reports.get(source.report_id, {}).get(source.section, "")
         inside = 0 <= source.start < source.end <= len(section)

@@ -66,7 +66,7 @@ def evaluate_drafter(
 
 def own_reports(bank: Bank, study: Study) -> set[str]:
     """The ids that a study's report may have in a bank. If they are hashed, its text tells."""
-    if "--hide-ids" not in bank.manifest.rebuild:
+    if bank.manifest.ids != "hidden":
         return {study.id}
     masked = {name: mask_identifiers(text) for name, text in study.sections.items()}
     return {name for name, text in bank.reports.items() if text in (study.sections, masked)}

@@ -30,7 +30,10 @@ _GROUPS_JSON = TypeAdapter(tuple[AssertionGroup, ...])
 
 
 class Manifest(Value):
-    """`space` is that of the model that embedded the bank; `rebuild` is the command that did."""
+    """`space` is that of the model that embedded the bank; `rebuild` is the command that did.
+
+    `ids` says whether reports go by their own ids. Banks of earlier releases do not say.
+    """
 
     format: Literal[1] = 1
     version: str = ""
@@ -39,6 +42,7 @@ class Manifest(Value):
     lexicon: str
     rebuild: str
     counts: dict[str, int]
+    ids: Literal["kept", "hidden"] | None = None
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,7 @@ class Bank:
         """Group and index entries, given the unit vector of each."""
         numbers: dict[ParsedSentence, int] = {}
         grouped = [numbers.setdefault(claims(entry.reading), len(numbers)) for entry in entries]
-        priors = [
-            wording_prior(entry.text, entry.reading, sum(entry.uses.values())) for entry in entries
-        ]
+        priors = list(map(wording_prior, entries))
         index = SentenceIndex.build(vectors, np.array(priors, np.float32), np.array(grouped))
         groups = [
             AssertionGroup(reading=reading, sentences=count, cells=cells)

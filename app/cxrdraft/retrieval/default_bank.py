@@ -38,6 +38,7 @@ def _assemble(model: ModelFolder, folder: Path) -> Bank:
         lexicon=LEXICON_VERSION,
         rebuild="cxrdraft index build",
         counts={**counts, "in_pool": len(entries)},
+        ids="kept",
     )
     rows = np.array([vectors[key_of(entry.text)] for entry in entries])
     return Bank.of(manifest, entries, rows, {name: reports[name] for name in cited})

@@ -15,8 +15,9 @@ from cxrdraft.language import LEXICON_VERSION, read_sentence
 from cxrdraft.retrieval.arrays import Vectors
 from cxrdraft.retrieval.bank import MANIFEST, Bank, Manifest, read_content, read_manifest
 from cxrdraft.retrieval.cached_banks import cached_bank
-from cxrdraft.retrieval.collect import is_quotable
+from cxrdraft.retrieval.collect import is_quotable, with_ids
 from cxrdraft.retrieval.entries import Entry
+from cxrdraft.retrieval.report_ids import are_public, content_id
 from cxrdraft.retrieval.sentence_vectors import embed, folder_name, read_vectors, vectors_folder
 
 log = logging.getLogger(__name__)
@@ -28,18 +29,18 @@ _RIDGE = 1e-3
 
 
 def open_bank(folder: Path, model: ModelFolder, device: str) -> Bank:
-    """The bank in `folder` or, if the lexicon or the default model has changed since, its copy."""
+    """The bank in `folder` or, if an earlier release, lexicon or model built it, its copy."""
     manifest = read_manifest(folder)
     if manifest.space == model.space:
-        outdated = manifest.lexicon != LEXICON_VERSION
+        outdated = manifest.lexicon != LEXICON_VERSION or manifest.ids is None
     else:
         upgraded = manifest.space in RELEASED_SPACES and model.space == ModelFolder.open().space
         outdated = upgraded or manifest.space in model.adapted_from
     if not outdated:
         return Bank.open(folder, model.space)
     log.warning(
-        "The index %s was built for an earlier model or lexicon, so a migrated copy serves. For "
-        "the sentences that only this lexicon can quote, rebuild it with: %s",
+        "The index %s was built for an earlier release, model or lexicon, so a migrated copy "
+        "serves. For the sentences that only this lexicon can quote, rebuild it with: %s",
         *(folder, manifest.rebuild),
     )
     migrate = partial(_migrate, folder, manifest, model, device)
@@ -64,7 +65,7 @@ def _migrate(folder: Path, manifest: Manifest, model: ModelFolder, device: str) 
     dimensions = RELEASED_SPACES.get(manifest.space, model.config.dimensions)
     lines, vectors, reports = read_content(folder, dimensions)
     every = [Entry(line.text, read_sentence(line.text), line.uses, line.sources) for line in lines]
-    kept = [row for row, entry in enumerate(every) if is_quotable(entry.reading)]
+    kept = [row for row, entry in enumerate(every) if is_quotable(entry.text, entry.reading)]
     if not kept:
         raise CxrdraftError(
             f"No sentence of {folder} is quotable now. Rebuild it with: {manifest.rebuild}"
@@ -74,7 +75,13 @@ def _migrate(folder: Path, manifest: Manifest, model: ModelFolder, device: str) 
         sentences = [entry.text for entry in entries]
         vectors = _embedded_anew(sentences, vectors, manifest.space, model, device)
     counts = {**manifest.counts, "in_pool": len(kept), "no_longer_quotable": len(every) - len(kept)}
-    now = {"space": model.space, "lexicon": LEXICON_VERSION, "counts": counts}
+    ids = manifest.ids or ("kept" if are_public(manifest.corpus, reports) else "hidden")
+    if manifest.ids is None and "--hide-ids" in manifest.rebuild.split():
+        ids = "hidden"
+    elif manifest.ids is None and ids == "hidden":
+        hidden = {name: content_id(sections) for name, sections in reports.items()}
+        entries, reports = with_ids(entries, reports, hidden)
+    now = {"space": model.space, "lexicon": LEXICON_VERSION, "counts": counts, "ids": ids}
     return Bank.of(manifest.model_copy(update=now), entries, vectors, reports)
 
 

@@ -6,8 +6,10 @@ The wording prior is added to the patch-sentence similarity, and is on its scale
 import math
 import re
 
-from cxrdraft.clinical.assertions import ParsedSentence
+from cxrdraft.retrieval.entries import Entry
+from cxrdraft.retrieval.report_ids import SIGNED
 
+_SITES_OWN = 0.2
 _PER_DOUBLING_OF_USES = 0.012  # what many radiologists wrote reads well
 _UNTIDY = 0.25
 _HEDGED = 0.6
@@ -17,8 +19,9 @@ _PER_FURTHER_TOPIC = 0.05
 _PER_WORD_PAST_TWELVE = 0.015
 
 
-def wording_prior(text: str, reading: ParsedSentence, uses: int) -> float:
+def wording_prior(entry: Entry) -> float:
     """Common, tidy sentences that claim nothing which the model has not checked come first."""
+    text, reading = entry.text, entry.reading
     tidy = re.fullmatch(r"[A-Z].*[a-z]\.", text) is not None
     costs = (
         _UNTIDY * (not tidy),
@@ -28,4 +31,5 @@ def wording_prior(text: str, reading: ParsedSentence, uses: int) -> float:
         _PER_FURTHER_TOPIC * max(0, len(reading.topics) - 1),
         _PER_WORD_PAST_TWELVE * max(0, len(text.split()) - 12),
     )
-    return _PER_DOUBLING_OF_USES * math.log2(uses) - sum(costs)
+    own = _SITES_OWN * any(source.corpus == SIGNED for source in entry.sources)
+    return own + _PER_DOUBLING_OF_USES * math.log2(sum(entry.uses.values())) - sum(costs)

@@ -1,7 +1,5 @@
 """A bank recipe: which reports go in, and what is hidden."""
 
-import hmac
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -59,12 +57,3 @@ def load_reports(recipe: BankRecipe) -> Corpus:
     else:
         studies = corpus.split(*recipe.splits)
     return Corpus(recipe.name or corpus.name, studies, notes=corpus.notes)
-
-
-def hide_ids(corpus: Corpus, key: str) -> Corpus:
-    """Replace each report's id by its HMAC-SHA256, which only the key's holder can match."""
-    studies = (
-        replace(study, id=hmac.digest(key.encode(), study.id.encode(), "sha256").hex()[:20])
-        for study in corpus.studies
-    )
-    return Corpus(corpus.name, tuple(studies))
