@@ -19,6 +19,28 @@ Train = Annotated[int, Option(min=1, help="The most train studies to retrieve fr
 
 
 @command.command()
+def retrieval(
+    corpus: Corpus,
+    split: Split = "test",
+    boxes: Annotated[
+        Path | None, Option(help="A further corpus, with radiologists' boxes, such as NIH.")
+    ] = None,
+    as_json: AsJson = False,
+    out: Out = None,
+    limit: Limit = None,
+    model: Model = None,
+    index: Index = None,
+    device: Device = "auto",
+) -> None:
+    """Measure what the ranking finds, and how many keys the offers save a reader."""
+    from cxrdraft.corpora import load_corpus
+    from cxrdraft.lab.studies.retrieval import study_retrieval
+
+    setting = _setting(corpus, split, limit, 0, model, index, device)
+    _show(study_retrieval(setting, load_corpus(boxes) if boxes else None, limit), as_json, out)
+
+
+@command.command()
 def pools(
     corpus: Corpus,
     split: Split = "test",

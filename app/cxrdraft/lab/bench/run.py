@@ -18,6 +18,7 @@ from cxrdraft.inference.runtime.devices import cpu_threads
 from cxrdraft.lab.bench import large_bank, large_store, timing
 from cxrdraft.lab.bench.agreement import Agreement, agreement
 from cxrdraft.lab.bench.baseline import Baseline
+from cxrdraft.lab.bench.offers import OfferLatency, offer_latency
 from cxrdraft.lab.bench.replica import Replica, launched, post, unseen
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Versions
@@ -48,6 +49,7 @@ class LargeBank(Value):
     sentences: int
     latency: float
     default_latency: float
+    offer: OfferLatency
     recall_at_10: dict[str, float]
     findings_lost: tuple[str, ...]
     start_seconds: float
@@ -188,11 +190,13 @@ def _large_bank(plan: Plan, drafter: Drafter, default: Replica, pngs: Sequence[b
             with replica.connect() as one, default.connect() as other:
                 turns = range(3 * plan.rounds)
                 pairs = [(post(one, unseen(file)), post(other, unseen(file))) for _ in turns]
+            offer = offer_latency(replica, file)
             memory = replica.memory_mb()
     return LargeBank(
         sentences=len(bank.entries),
         latency=median(pair[0] for pair in pairs),
         default_latency=median(pair[1] for pair in pairs),
+        offer=offer,
         recall_at_10=large_bank.recalls(large, films),
         findings_lost=tuple(sorted({name for _, name in lost})),
         start_seconds=replica.start_seconds,

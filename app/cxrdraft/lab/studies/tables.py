@@ -10,6 +10,7 @@ from cxrdraft.lab.studies.generator import Generated
 from cxrdraft.lab.studies.harm import Harms
 from cxrdraft.lab.studies.pools import AT, Pools
 from cxrdraft.lab.studies.ratings import Readers
+from cxrdraft.lab.studies.retrieval import RetrievalResults
 from cxrdraft.lab.studies.wording import Wordings
 
 _SCORES = {
@@ -107,3 +108,21 @@ def _(results: Wordings) -> Iterator[str]:
     yield f"{results.scope} Findings with a choice of wording: {results.choices}."
     rows = [[name, score, results.gain.get(name)] for name, score in results.overlap.items()]
     yield table(["chosen by", "overlap with the radiologist", "gain of the first"], rows)
+
+
+@_blocks.register
+def _(results: RetrievalResults) -> Iterator[str]:
+    yield str(results.scope)
+    yield table(["first three findings by", "share of true findings"], [*results.named.items()])
+    yield table(["five hits", "different findings"], [*results.different.items()])
+    yield table(["side, of findings that have one", "right"], [*results.sides.items()])
+    if results.boxes:
+        rows = [[name, *dict(rates).values()] for name, rates in results.boxes.items()]
+        yield table(["five hits name", "at the box", "at its mirror image"], rows)
+    yield table(
+        ["keys from", "a report", "a finding that the draft lacks"],
+        [
+            [start, keys.per_report, keys.per_missing_finding]
+            for start, keys in results.keys.items()
+        ],
+    )
