@@ -55,7 +55,7 @@ class FilmCache:
 
     def read_lungs(self, film: Film) -> NDArray[np.float32]:
         """The mask of the lungs over the film's square, on a coarse grid."""
-        return load_file(self.path(film))["lungs"].astype(np.float32) / 255
+        return np.asarray(load_file(self.path(film))["lungs"] / 255, np.float32)
 
     def prepare(self, films: Sequence[LabelledFilm], processes: Processes) -> list[LabelledFilm]:
         """The films that can be used. One whose view the corpus leaves open is read as served."""
