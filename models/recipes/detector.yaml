@@ -1,6 +1,6 @@
 # The detector of models/default. It joins a model that has an encoder:
 #   cxrdraft train --from MODEL --recipe detector.yaml --corpus OPENI --corpus NIH --corpus RSNA ...
-name: convnext-384
+name: convnext
 role: detector
 seed: 1
 backbone:
@@ -61,4 +61,6 @@ stages:
     epochs: 1
     learning_rate: 0.0001
     averaged: 0.5
-    shares: {openi: 1, nih/images: 1.2, nih/images128: 0.02, rsna: 0.5}
+    shares: {openi: 0.85, nih/images: 1.1, nih/images128: 0.02, rsna: 0.45}
+    emphasis:
+      {confirmed: 2.5, pneumothorax: 3.5, lung_lesion: 2, support_devices: 2, edema: 1.3, normal: 0.7}
