@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,11 @@ def film(drafter, chest):
     """The chest, read and encoded once: (exam, encoding)."""
     exam = drafter.read([chest.read_bytes()])
     return exam, drafter.encode([exam.views[0].square])[0]
+
+
+@pytest.fixture(scope="session")
+def draft(drafter, film):
+    """Drafts the chest with the model's probabilities set by hand."""
+    from drafts import draft_of
+
+    return partial(draft_of, drafter, film)

@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cxrdraft.drafting.composer import compose
+from cxrdraft.drafting.composer import blank, compose
 from cxrdraft.drafting.offers import Offers
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.results import look_alikes, results
-from cxrdraft.drafting.revision import revise
 from cxrdraft.drafting.wording import Wording
+from cxrdraft.editing.carrying import carry_over
+from cxrdraft.editing.revision import revise
 from cxrdraft.findings.evidence import Evidence, weigh
 from cxrdraft.findings.model import Film
 from cxrdraft.imaging import unpacked, warm_up
@@ -23,7 +24,7 @@ from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.preprocess import Square
 from cxrdraft.inference.runtime.devices import choose_device
 from cxrdraft.reports.finding import Finding
-from cxrdraft.reports.report import Report, Versions
+from cxrdraft.reports.report import Caution, Report, StudyRef, Versions
 from cxrdraft.reports.requests import Options, Revision
 from cxrdraft.reports.retrieval import Hit, Query, Retrieval, Wanted
 from cxrdraft.retrieval.bank import Bank
@@ -108,6 +109,14 @@ class Drafter:
     def revise(self, report: Report, revision: Revision) -> Report:
         """The version after a reader's change. It needs no film, and any model may have made it."""
         return revise(report, revision, Wording(self.quotations, detail=True))
+
+    def carry_over(self, earlier: Report, fresh: Report) -> Report:
+        """A newer draft of a study, with the work that a reader did on the earlier one."""
+        return carry_over(earlier, fresh, Wording(self.quotations, detail=True))
+
+    def blank(self, study: StudyRef, warning: Caution, options: Options) -> Report:
+        """A draft of a study that could not be read: the template's defaults, and no verdict."""
+        return blank(study, warning, Wording(self.quotations), options, self.versions)
 
     def search(
         self,

@@ -1,16 +1,12 @@
 """What a template, an outside detector and a prior report add to a draft."""
 
-from datetime import date
-
 import pytest
 from pydantic import ValidationError
 
 from cxrdraft import Options, RefusalError
-from cxrdraft.findings.prior import Prior
-from cxrdraft.language import label_report
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.text import findings_lines, impression_lines
-from drafts import RIGHT_BASE, SURE, listed, sentences, states, texts
+from drafts import RIGHT_BASE, SURE, listed, sentences
 
 TEMPLATE = """\
 CONCLUSION:
@@ -22,13 +18,16 @@ Lungs: Clear.
 Pleura: No effusion or pneumothorax.
 Other: The trachea is central. No free air.
 """
-BODY = TEMPLATE.splitlines()[4:]
+DRAFTED = TEMPLATE.replace(
+    "The trachea is central. No free air.", "[The trachea is central.] [No free air.]"
+)
+BODY = DRAFTED.splitlines()[4:]
 
 
 @pytest.mark.parametrize("saved", [TEMPLATE, "\ufeff" + TEMPLATE.replace("\n", "\r\n\r\n")])
 def test_a_normal_film_gets_the_template_itself(draft, saved):
     report = draft(template=saved)
-    assert TEMPLATE in report.text
+    assert DRAFTED in report.text
     for sentence in sentences(report):
         assert sentence.source.corpus == "template"
         assert saved[sentence.source.start : sentence.source.end] == sentence.text
@@ -96,59 +95,3 @@ def test_two_boxes_make_a_finding_bilateral_and_the_reader_overrules_both(draft)
 def test_a_box_in_pixels_is_refused():
     with pytest.raises(ValidationError, match="fractions"):
         Options(**detected({"name": "nodule", "probability": 1, "box": [10, 10, 200, 200]}))
-
-
-PRIOR = """FINDINGS: An 8 mm nodule lies in the right upper lobe. Stable small left effusion.
-Right central line with its tip in the SVC. Left pacemaker. Hiatal hernia. No pneumothorax."""
-
-
-def test_whatever_the_prior_affirmed_is_asked_about_in_its_own_words(draft):
-    report = draft(prior_report=PRIOR, prior_date="20240229", prior_id="1.2.3")
-    asked = {question.finding: question.if_present for question in report.questions}
-    assert set(asked) == {
-        "lung_lesion",
-        "pleural_effusion",
-        "support_devices",
-        "pacemaker",
-        "hernia",
-    }
-    nodule = asked["lung_lesion"]
-    assert nodule.text == "An 8 mm nodule lies in the right upper lobe."
-    assert (nodule.source.corpus, nodule.source.report_id) == ("prior", "1.2.3")
-    assert "Stable" not in asked["pleural_effusion"].text
-    assert [listed(report)[n].prior for n in ("lung_lesion", "pneumothorax", "edema")] == [
-        *("present", "absent", None)
-    ]
-    assert "COMPARISON:\nChest radiograph of 2024-02-29." in report.text
-    assert not set(asked) & set(label_report(report.text))
-
-
-def test_the_reader_marks_the_change(drafter, draft):
-    settled = {
-        "lung_lesion": "present:unchanged",
-        "pleural_effusion": "resolved",
-        "support_devices": "present",
-        "pacemaker": "absent",
-        "hernia": "present",
-    }
-    report = drafter.revise(draft(prior_report=PRIOR), Revision(settled=settled))
-    body = texts(report.sections.findings)
-    assert "Nodule in the right upper zone, unchanged." in body
-    assert "Right central line with its tip in the SVC." in body and "Hiatal hernia." in body
-    assert "The pleural effusion has resolved." in set(body) & set(
-        texts(report.sections.impression)
-    )
-    assert listed(report)["pleural_effusion"].change == "resolved"
-    assert states(report)["central_line"] == states(report)["support_devices"] == "present"
-    assert not report.questions and not report.contradictions
-
-
-def test_an_old_prior_counts_for_less_on_what_passes():
-    prior = Prior.of(Options(prior_report=PRIOR, prior_date="2024-01-01"), date(2025, 1, 1))
-    assert prior.weight("pneumothorax") < 0.1 < 0.8 < prior.weight("lung_lesion")
-    assert Prior.of(Options(), date(2025, 1, 1)).weight("pneumothorax") == 0
-
-
-def test_an_ambiguous_date_is_refused():
-    with pytest.raises(ValidationError, match="year first"):
-        Options(prior_date="01/02/2024")

@@ -7,8 +7,8 @@ import pytest
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import conflicts
-from cxrdraft.drafting.edits import affirmed_in
-from cxrdraft.drafting.sentences import family, says_resolved, sentence_of
+from cxrdraft.drafting.sentences import family, sentence_of
+from cxrdraft.findings.instances import instance_of
 from cxrdraft.language import read_sentence
 from cxrdraft.reports.finding import Finding
 
@@ -33,17 +33,19 @@ def test_a_statement_reads_back_with_its_details(name):
     wrong = []
     for details in cases:
         text = phrasebook.statement(present(name, **details))
-        read = affirmed_in(sentence_of(text)).get(name)
-        if not (read and read.state == "present" and details.items() <= dict(read).items()):
+        read = [dict(instance_of(a)) for a in read_sentence(text).affirmed if a.finding == name]
+        if not any((details | {"certain": True}).items() <= each.items() for each in read):
             wrong.append(text)
     assert wrong == []
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_denial_reads_back(name):
-    denial, resolved = (sentence_of(phrasebook.denial(name, gone)) for gone in (False, True))
+    denial, gone = sentence_of(phrasebook.denial(name)), phrasebook.gone(present(name))
     assert name in family(*denial.denies) and not denial.affirms
-    assert name in resolved.denies and says_resolved(resolved) and not resolved.affirms
+    claims = {(a.finding, a.polarity, a.change) for a in read_sentence(gone).assertions}
+    assert claims == {(name, "denied", "resolved")}
+    assert ("been removed" in gone) == (CATALOGUE[name].topic == "devices")
 
 
 @pytest.mark.parametrize(

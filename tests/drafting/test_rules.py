@@ -125,12 +125,11 @@ def test_a_mirrored_film_names_no_side(draft):
     assert not any(read_sentence(s.text).names_side for s in sentences(report))
 
 
-def test_what_a_film_hides_or_shows_unfamiliarly_is_asked(draft):
+def test_what_a_film_hides_is_asked(draft):
     cut = Caution(code="cut_off", message="The bases are cut off.", hides=("pleural_effusion",))
-    odd = Caution(code="unfamiliar", message="An unusual film.", unfamiliar=True)
-    report = draft({"cardiomegaly": SURE}, warnings=[cut, odd])
-    assert [q.finding for q in report.questions] == ["pleural_effusion", "cardiomegaly"]
-    assert "[The bases are cut off.]\n[An unusual film.]" in report.text
+    report = draft(warnings=[cut])
+    assert [q.finding for q in report.questions] == ["pleural_effusion"]
+    assert "[The bases are cut off.]" in report.text
 
 
 def test_a_film_that_looks_ap_gets_a_warning(drafter, film):

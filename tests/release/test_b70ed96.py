@@ -19,7 +19,7 @@ from pacs_samples import read, texts
 from pacs_servers import peer
 from pilot_site import row, tiny_film, write_export, write_films
 from release.test_stored import STORED as EARLIER
-from release.test_stored import run, within
+from release.test_stored import run, stored_json, within
 from serving import serving, until
 
 STORED = Path(__file__).with_name("b70ed96")
@@ -60,7 +60,7 @@ def then_and_now(client, path):
 
 @pytest.mark.parametrize("version", VERSIONS, ids=range(len(VERSIONS)))
 def test_a_version_keeps_every_field_and_every_character(client, version):
-    then, now = map(json.loads, then_and_now(client, f"{version}?format=json"))
+    then, now = map(stored_json, then_and_now(client, f"{version}?format=json"))
     assert within(then, now) == then
     then, now = then_and_now(client, f"{version}?format=text")
     assert now == then

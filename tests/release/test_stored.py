@@ -16,7 +16,14 @@ from pacs_samples import read, texts
 from serving import serving
 
 STORED = Path(__file__).with_name("stored")
-DRAFT = json.loads((STORED / "draft.json").read_bytes())
+
+
+def stored_json(file):
+    """Less `unworded`, the one field that has gone: `stated` says the same."""
+    return json.loads(file, object_hook=lambda o: {k: v for k, v in o.items() if k != "unworded"})
+
+
+DRAFT = stored_json((STORED / "draft.json").read_bytes())
 
 
 def within(old, new):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cxrdraft.drafting.sentences import parse_text
+from cxrdraft.language import read_line
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.retrieval import Wanted
 from cxrdraft.retrieval.slips import slip_in
@@ -33,7 +33,7 @@ def offers(drafter, film):
 
 
 def effusions(offers):
-    claims = (claim for offer in offers for claim in parse_text(offer.text).affirmed)
+    claims = (claim for offer in offers for claim in read_line(offer.text).affirmed)
     return [claim for claim in claims if claim.finding == "pleural_effusion"]
 
 

@@ -8,8 +8,8 @@ import pytest
 from pydantic import ValidationError
 
 from cxrdraft import Query, RefusalError
-from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.imaging import Pose
+from cxrdraft.language import read_line
 from cxrdraft.retrieval.ranker import REPEAT, SIMILARITY
 from cxrdraft.retrieval.search import places
 from cxrdraft.retrieval.words import WordIndex, words_of
@@ -33,7 +33,7 @@ def named(hits):
 
 
 def sides(hit):
-    return {claim.side for claim in parse_text(hit.text).affirmed}
+    return {claim.side for claim in read_line(hit.text).affirmed}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import stands_for
-from cxrdraft.drafting.revision import signed
 from cxrdraft.drafting.sentences import parse
+from cxrdraft.editing.signing import signed
 from cxrdraft.exchange import codes, render
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.sentence import Sentence
-from cxrdraft.reports.text import findings_items
+from cxrdraft.reports.text import findings_lines
 from cxrdraft.reports.version import ReportVersion
 from drafts import RIGHT_BASE, SURE, draft_of
 from pacs_samples import identity, read, texts
@@ -113,14 +113,14 @@ def check(report):
     findings, impression, coded, urgent = said = from_hl7(render("hl7", report, identity()))
     assert from_sr(render("sr", report, identity())) == said
     assert from_fhir(render("fhir", report, identity())) == said
-    assert findings == [item.text for item in findings_items(report)]
+    assert findings == findings_lines(report)
     assert all(line in report.text for line in (*findings, *impression))
     assert urgent == report.urgent
     for finding in report.findings:
-        if finding.state != "not_assessed" and not stands_for(finding):
-            side = finding.side and codes.SIDES[finding.side].value
-            state = codes.STATES[finding.state].value
-            assert coded[codes.finding(finding.name).value] == (state, side)
+        if finding.stated and not stands_for(finding):
+            sides = {i.side and codes.SIDES[i.side].value for i in finding.instances} or {None}
+            state, side = coded[codes.finding(finding.name).value]
+            assert state == codes.STATES[finding.state].value and side in sides
     if report.contradictions:
         return
 
@@ -131,9 +131,9 @@ def check(report):
     present = {code for code, (state, _) in coded.items() if state == codes.STATES["present"].value}
     assert {codes.finding(assertion.finding).value for assertion in affirmed} == present
     for assertion in affirmed:
-        side = coded[codes.finding(assertion.finding).value][1]
+        (finding,) = (each for each in report.findings if each.name == assertion.finding)
         if assertion.side and CATALOGUE[assertion.finding].has_side:
-            assert side in (codes.SIDES[assertion.side].value, codes.SIDES["bilateral"].value)
+            assert {assertion.side, "bilateral"} & {each.side for each in finding.instances}
     if any(CATALOGUE[assertion.finding].urgent for assertion in affirmed):
         assert urgent
     elif report.status == "final":
@@ -151,7 +151,8 @@ def test_every_format_says_the_same_after_any_edits(drafter, film):
         report = drafts[draft]
         for step in steps:
             report = drafter.revise(report, revision(report, *step))
-        if sign and not (report.questions or report.contradictions):
+        ready = report.sections.impression and report.sections.findings
+        if sign and ready and not (report.questions or report.contradictions):
             report = signed(report, "final")
         check(ReportVersion.of(report, len(steps), "Roe^Jane"))
 

@@ -139,7 +139,10 @@ def test_a_signed_report_is_corrected_by_an_amendment_and_all_is_audited(service
     assert edited["status"] == "draft" and edited["notices"]
     assert read(tab.get("current?format=sr").content).VerificationFlag == "UNVERIFIED"
     amended = tab.save(restore=1, sign=True)
-    assert (amended["status"], amended["text"]) == ("amended", final["text"])
+    assert amended["status"] == "amended" and amended["text"].endswith(final["text"])
+    assert amended["text"].startswith(
+        "AMENDED REPORT:\nThis replaces the report signed by Roe, Jane"
+    )
     assert tab.get("versions/1?format=sr").content == sr.content
     log = service.client.get(f"/audit?report_id={tab.id}&actor=Roe^Jane", headers=OMAR).json()[::-1]
     assert [(e["action"], e["version"], e["detail"]) for e in log if e["detail"] != "text"] == [

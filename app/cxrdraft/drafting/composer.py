@@ -1,4 +1,4 @@
-"""The findings list → a report. Nothing here writes a clinical sentence."""
+"""The findings list → the first draft. Nothing here writes a clinical sentence."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -7,21 +7,24 @@ from datetime import UTC, datetime
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings, conflicts
-from cxrdraft.drafting.findings_section import FindingsSection
-from cxrdraft.drafting.gate import objection
 from cxrdraft.drafting.header import comparison_of, indication_of, technique_of
-from cxrdraft.drafting.impression import is_urgent, mend_impression
-from cxrdraft.drafting.notices import notices_of
-from cxrdraft.drafting.sentences import parse
+from cxrdraft.drafting.normal_lines import against_findings, why_not
+from cxrdraft.drafting.questions import as_worded, question_of, questions_of
+from cxrdraft.drafting.sentences import key_of, line_id, parse
+from cxrdraft.drafting.situation import Situation, statement_id
 from cxrdraft.drafting.template import NormalReport, read_template
-from cxrdraft.drafting.wording import Wording, as_worded
+from cxrdraft.drafting.wording import Wording
+from cxrdraft.drafting.writing import called_for, written
+from cxrdraft.findings.decisions import decide
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.imaging import Identity
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Contradiction, Dropped, Report, Sections, StudyRef, Versions
-from cxrdraft.reports.requests import Options
-from cxrdraft.reports.sentence import Question, Sentence
-from cxrdraft.reports.text import Item, render_text
+from cxrdraft.reports.basis import Basis, Edits, finding_of
+from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.report import Caution, Dropped, Report, Sections, StudyRef, Versions
+from cxrdraft.reports.requests import Options, Settled
+from cxrdraft.reports.sentence import Sentence
+from cxrdraft.reports.version import bare_basis
 
 _LEFT_OUT_WHEN_BRIEF = {"mediastinum", "bones"}
 
@@ -34,116 +37,140 @@ def compose(
     options: Options,
     versions: Versions,
 ) -> Report:
-    """The first draft: the normal report, mended to fit the findings."""
-    normal, findings = normal_report(options.template, wording), dict(evidence.findings)
-    lines = [
+    """The normal report, with what the film, the prior and the reader's decisions make of it."""
+    identity = exam.identity or Identity()
+    study = StudyRef(
+        study_uid=identity.study_uid or None,
+        accession=identity.accession or None,
+        images=exam.images,
+    )
+    report = _normal(study, evidence.warnings, wording, options, versions)
+    header = {"indication": indication_of(exam, options), "technique": technique_of(exam)}
+    basis = _basis(report.basis or Basis(), evidence, wording)
+    changes = {
+        "sections": report.sections.model_copy(update=header),
+        "detector": options.detected.source if options.detected else None,
+        "dropped": tuple(dropped),
+        "basis": basis,
+        "edits": _decided(basis, options.settled, evidence),
+    }
+    return _first(report.model_copy(update=changes), wording)
+
+
+def blank(
+    study: StudyRef, warning: Caution, wording: Wording, options: Options, versions: Versions
+) -> Report:
+    """A draft of a film that nothing has judged: the template's defaults, and no verdict."""
+    unjudged = warning.model_copy(update={"unfamiliar": True})
+    report = _normal(study, (unjudged,), wording, options, versions)
+    edits = decide(report.basis or Basis(), Edits(), options.settled, ())
+    return _first(report.model_copy(update={"edits": edits}), wording)
+
+
+def normal_report(template: str | None, wording: Wording) -> NormalReport:
+    """A template's own lines, or the bank's commonest way to say each of the phrasebook's."""
+    plain = read_template(phrasebook.TEMPLATE)
+    own = read_template(template) if template and template.strip() else None
+
+    def lines(section: str) -> Iterator[Sentence]:
+        given: Sequence[Sentence] = getattr(own, section, ())
+        for at, line in enumerate(given or getattr(plain, section)):
+            worded = wording.placed(line) if given else wording.normal(line.text)
+            place = (line.heading, at) if given else ()
+            yield worded.model_copy(update={"id": line_id("normal", section, line.text, *place)})
+
+    return NormalReport(
+        findings=tuple(lines("findings")),
+        impression=tuple(lines("impression")),
+        headings=own.headings if own else {},
+    )
+
+
+def _normal(
+    study: StudyRef,
+    warnings: Sequence[Caution],
+    wording: Wording,
+    options: Options,
+    versions: Versions,
+) -> Report:
+    normal = normal_report(options.template, wording)
+    lines = tuple(
         line
         for line in normal.findings
         if options.length == "full"
         or not (topics := parse(line).topics)
         or not _LEFT_OUT_WHEN_BRIEF.issuperset(topics)
-    ]
-    section = FindingsSection(findings, wording)
-    section.mend(lines, CATALOGUE, kept=())
-    for item in section.items:
-        said = item.if_present if isinstance(item, Question) else item
-        name = item.finding if isinstance(item, Question) else next(iter(item.affirms), None)
-        if name and findings[name].decided_by == "model":
-            findings[name] = as_worded(findings[name], said)
-    impression = mend_impression((), normal.impression, section.items, findings, CATALOGUE, wording)
-    identity = exam.identity or Identity()
-    blank = Report(
+    )
+    return Report(
         id=str(uuid.uuid4()),
         created=datetime.now(UTC),
         urgent=False,
-        study=StudyRef(
-            study_uid=identity.study_uid or None,
-            accession=identity.accession or None,
-            images=exam.images,
-        ),
+        study=study,
         text="",
         sections=Sections(
-            indication=indication_of(exam, options),
+            indication=options.indication or None,
             comparison=comparison_of(options),
-            technique=technique_of(exam),
             findings=(),
             impression=(),
             headings=normal.headings,
         ),
         notices=(),
         findings=(),
-        detector=options.detected.source if options.detected else None,
-        normal_impression=normal.impression if options.template else (),
-        dropped=(*dropped, *_unsupported(lines, findings)),
-        warnings=evidence.warnings,
+        normal_impression=normal.impression,
+        dropped=(),
+        warnings=tuple(warnings),
         versions=versions,
-    )
-    return written(blank, findings, section.items, impression)
-
-
-def normal_report(template: str | None, wording: Wording) -> NormalReport:
-    """A template's own lines, or the bank's commonest way to say each of the phrasebook's."""
-
-    def quoted(lines: Sequence[Sentence]) -> tuple[Sentence, ...]:
-        return tuple(wording.normal(line.text) for line in lines)
-
-    plain = read_template(phrasebook.TEMPLATE)
-    if not (template and template.strip()):
-        return NormalReport(
-            findings=quoted(plain.findings), impression=quoted(plain.impression), headings={}
-        )
-    own = read_template(template)
-    return NormalReport(
-        findings=tuple(map(wording.placed, own.findings)),
-        impression=tuple(map(wording.placed, own.impression)) or quoted(plain.impression),
-        headings=own.headings,
+        basis=Basis(normal=lines),
     )
 
 
-def written(
-    base: Report, findings: Findings, items: Sequence[Item], impression: Sequence[Sentence]
-) -> Report:
-    """`base` with these findings and lines, and all that follows from them."""
-    statements = tuple(item for item in items if isinstance(item, Sentence))
-    urgent = any(map(is_urgent, findings.values()))
-    body = {"findings": statements, "impression": tuple(impression)}
-    report = base.model_copy(
-        update={
-            "status": "draft",
-            "urgent": urgent,
-            "sections": base.sections.model_copy(update=body),
-            "findings": tuple(findings.values()),
-            "questions": tuple(_questions(items, urgent)),
-            "contradictions": tuple(_contradictions((*statements, *impression), findings)),
-        }
-    )
-    notices = tuple(dict.fromkeys(notice.message for notice in notices_of(report)))
-    report = report.model_copy(update={"notices": notices})
-    return report.model_copy(update={"text": render_text(report)})
+def _basis(normal: Basis, evidence: Evidence, wording: Wording) -> Basis:
+    """Each finding keeps just the details that its sentence or its question names."""
+    findings, worded = dict(evidence.findings), []
+    for name in evidence.named("present"):
+        finding = phrasebook.as_phrased(findings[name])
+        sentence = wording.statement(finding, "findings")
+        findings[name] = as_worded(finding, sentence)
+        worded.append(sentence.model_copy(update={"id": statement_id(name, findings[name])}))
+    questions = list(questions_of(findings, evidence.prior, evidence.recalled, wording))
+    for name in evidence.named("indeterminate"):
+        asked = (each for q in questions if q.finding == name for each in q.instances)
+        findings[name] = findings[name].with_instances(asked)
+    known = {"findings": tuple(findings.values()), "worded": tuple(worded)}
+    doubts = map(question_of, {doubt.id: doubt for doubt in evidence.doubts}.values())
+    return normal.model_copy(update=known | {"questions": (*questions, *doubts)})
 
 
-def _questions(items: Sequence[Item], urgent: bool) -> Iterator[Question]:
-    asked = [(at, item) for at, item in enumerate(items) if isinstance(item, Question)]
-    for earlier, (at, question) in enumerate(asked):
-        facts = CATALOGUE[question.finding]
-        where = "first" if facts.urgent and not urgent else "last"
-        shown = where if facts.in_impression else None
-        yield question.model_copy(update={"position": at - earlier, "in_impression": shown})
+def _decided(basis: Basis, settled: Settled, evidence: Evidence) -> Edits:
+    """While the film is at hand, what the reader reports gets its place on it."""
+    edits = decide(basis, Edits(), settled, [question.id for question in basis.questions])
+    decisions = dict(edits.decisions)
+    for key, decision in decisions.items():
+        if decision.state == "present" and (name := finding_of(key)) in CATALOGUE:
+            own = Finding(name=name, probability=1, state="present", decided_by="reader")
+            place = evidence.place_of(own.with_instances([decision.details]))
+            region = place.region(whole=decision.details.side == "bilateral")
+            details = decision.details.model_copy(update={"region": region})
+            decisions[key] = decision.model_copy(update={"details": details})
+    return edits.model_copy(update={"decisions": decisions})
 
 
-def _contradictions(lines: Sequence[Sentence], findings: Findings) -> Iterator[Contradiction]:
-    for line in {line.text: line for line in lines}.values():
-        if line.affirms and line.source and line.source.corpus == "phrasebook":
-            # It was written from the list, so only that can have changed.
-            held = findings.get(line.affirms[0])
-            if held and held.state == "present" and phrasebook.statement(held) == line.text:
-                continue
-        for name, message in conflicts(parse(line), findings).items():
-            yield Contradiction(finding=name, sentence=line.text, message=message)
+def _first(report: Report, wording: Wording) -> Report:
+    """Writes it, and notes in its basis what a later version, which has no film, must keep to."""
+    now = Situation(report, wording)
+    draft, basis = written(now, called_for(now)), now.basis
+    lines = (*basis.worded, *draft.sections.findings, *draft.sections.impression)
+    worded = {line.id: line for line in lines if key_of(line) != "normal"}
+    # A site's own line comes back whole. Of a built-in one, the parts that are still true stay.
+    built_in = (line for line in basis.normal if line.source and line.source.corpus != "template")
+    retired = tuple(line.id for line in built_in if against_findings(line, now))
+    basis = basis.model_copy(update={"worded": tuple(worded.values()), "retired": retired})
+    dropped = (*draft.dropped, *_unsupported(now, draft.sections.findings, now.findings))
+    return draft.model_copy(update={"basis": bare_basis(basis), "dropped": dropped})
 
 
-def _unsupported(lines: Sequence[Sentence], findings: Findings) -> Iterator[Dropped]:
-    for line in lines:
-        if why := objection(parse(line), findings, own=True):
+def _unsupported(now: Situation, kept: Sequence[Sentence], findings: Findings) -> Iterator[Dropped]:
+    for line in now.basis.normal:
+        if all(line.id != each.id for each in kept) and (why := why_not(line, now)):
             reason = "contradiction" if conflicts(parse(line), findings) else "unsupported"
             yield Dropped.model_validate({"text": line.text, "reason": reason, "detail": why})

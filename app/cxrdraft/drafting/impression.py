@@ -1,100 +1,179 @@
-"""The impression: what matters most first, and nothing that Findings does not say."""
+"""The draft's own lines in the impression. For a reader's finding it quotes the reader."""
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 
+from cxrdraft.clinical import phrasebook
+from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.conflicts import Findings, is_reported, stands_for
-from cxrdraft.drafting.findings_section import stands
-from cxrdraft.drafting.gate import objection
-from cxrdraft.drafting.sentences import parse, says_resolved
-from cxrdraft.drafting.wording import Wording
-from cxrdraft.reports.finding import Finding
-from cxrdraft.reports.sentence import Question, Sentence
-from cxrdraft.reports.text import Item
+from cxrdraft.clinical.conflicts import is_reported
+from cxrdraft.drafting.normal_lines import is_checked, why_not
+from cxrdraft.drafting.sentences import Part, family, key_of, line_id, parse, sentence_of
+from cxrdraft.drafting.situation import Situation, doubted, statement_id
+from cxrdraft.drafting.template import read_template
+from cxrdraft.findings.instances import instance_of, may_be_same, says_all
+from cxrdraft.findings.overlap import repeats
+from cxrdraft.reports.finding import Finding, Instance
+from cxrdraft.reports.sentence import Sentence
+
+_LEAD_IN = re.compile(
+    r"^\W*(?:(?:additionally|also|again|in addition|however|otherwise|of note),? )?"
+    r"(?:there (?:is|are|has been|have been)(?: also| again)?|note is (?:also |again )?made of"
+    r"|(?:also |again )?(?:noted|seen|present|identified) (?:is|are)) (?:an? )?(?=\w)",
+    re.IGNORECASE,
+)
+_CONTINUES = re.compile(r"(it|its|this|these|they|the (tip|largest|larger))\b", re.IGNORECASE)
 
 
 def is_urgent(finding: Finding) -> bool:
     """Whether it is reported, and must be read first."""
     facts = CATALOGUE[finding.name]
-    return is_reported(finding) and (facts.urgent or finding.kind in facts.urgent_kinds)
+    kinds = {finding.kind, *(each.kind for each in finding.instances)}
+    return is_reported(finding) and (facts.urgent or not kinds.isdisjoint(facts.urgent_kinds))
 
 
-def may_reassure(sentence: Sentence, findings: Findings) -> bool:
-    """Whether a normal impression's line may stand: never beside anything acute, even if open."""
-    if any(map(is_urgent, findings.values())):
-        return False
-    own = sentence.source is not None and sentence.source.corpus == "template"
-    parsed = parse(sentence)
-    if "overall" not in parsed.topics:
-        # A line that the parser cannot place may reassure too, and so needs a clean film.
-        return not any(f.state in ("present", "indeterminate") for f in findings.values())
-    return not objection(parsed, findings, own)
+def quotation_of(text: str, key: str, section: str) -> Sentence:
+    """A reader's sentence as a line of the draft's, less a lead-in such as "There is"."""
+    words = _LEAD_IN.sub("", text, 1)
+    words = words[0].upper() + words[1:] if words != text else text
+    return sentence_of(words).model_copy(update={"id": line_id(key, section, words)})
 
 
-def mend_impression(
-    lines: Sequence[Sentence],
-    normal: Sequence[Sentence],
-    body: Sequence[Item],
-    findings: Findings,
-    changed: Collection[str],
-    wording: Wording,
-    kept: Collection[Sentence] = (),
-) -> list[Sentence]:
-    """`lines` less what no longer stands, with the changed findings and any `normal` lines."""
-    mended = [
-        line
-        for line in lines
-        if line in kept
-        or (
-            may_reassure(line, findings)
-            if line.source and not line.affirms and not says_resolved(line)
-            else stands(line, findings, changed)
+def impression_section(now: Situation, body: Sequence[Sentence]) -> list[Sentence]:
+    """Also those that the reader has deleted. `body` is the draft's lines in Findings."""
+    lines = [*_repeated(now, body, everything=False), *_quoted(now, everything=False)]
+    if not any("overall" in part.parsed.topics for part in now.impression):
+        lines += [
+            line.model_copy(update={"checked": is_checked(line, now.findings)})
+            for line in normal_impression(now)
+            if not why_not_reassure(line, now)
+        ]
+    if not (lines or now.impression or now.questions):
+        # Nothing is left to reassure with, and nothing matters more than this.
+        lines = [*_repeated(now, body, everything=True), *_quoted(now, everything=True)]
+    return list({line.id: line for line in lines}.values())
+
+
+def normal_impression(now: Situation) -> Iterator[Sentence]:
+    """The template's. A film that the model cannot judge gets no verdict."""
+    if any(warning.unfamiliar for warning in now.report.warnings):
+        return
+    for line in now.report.normal_impression or read_template(phrasebook.TEMPLATE).impression:
+        own = (
+            line.model_copy
+            if now.report.normal_impression
+            else partial(now.wording.normal, line.text)
         )
-    ]
-    stated = [item for item in body if isinstance(item, Sentence)]
+        yield now.line(line.id or line_id("normal", "impression", line.text), own)
 
-    def add(names: Iterable[str]) -> None:
-        for name in sorted(names, key=lambda name: CATALOGUE[name].kind_of is None):
-            if sentence := _echo(findings[name], stated, mended, wording):
-                later = (
-                    i
-                    for i, line in enumerate(mended)
-                    if _rank(line, findings) > _rank(sentence, findings)
-                )
-                mended.insert(next(later, len(mended)), sentence)
 
-    add(
-        name
-        for name in findings
-        if name in changed and (CATALOGUE[name].in_impression or is_urgent(findings[name]))
+def why_not_reassure(line: Sentence, now: Situation) -> str | None:
+    """Why a normal impression cannot stay: never beside anything acute, even if open."""
+    if "overall" in parse(line).topics:
+        urgent = any(map(is_urgent, now.findings.values()))
+        return why_not(line, now) or ("an urgent finding is reported" if urgent else None)
+    # A line that the parser cannot place may reassure too, and so needs a clean film.
+    found = any(f.state in ("present", "indeterminate") for f in now.findings.values())
+    return "the film is not normal" if found or now.uncoded or now.unseen else None
+
+
+def _repeated(now: Situation, body: Sequence[Sentence], everything: bool) -> Iterator[Sentence]:
+    """What the draft's own lines in Findings report."""
+    doubts = {question.id: question for question in now.confirmed}
+    for line in (line for line in body if line.source):
+        key = key_of(line)
+        again = line.model_copy(update={"heading": None, "id": line_id(key, "impression", line.id)})
+        if (finding := now.listing.unsaid.get(key)) and line.affirms:
+            if not (everything or _matters(finding)) or _is_concluded(finding, now):
+                continue
+            anew = partial(now.wording.statement, finding, "impression", line.text)
+            own = line.source and line.source.corpus == "prior"
+            yield now.line(
+                statement_id(key, finding, "impression"), again.model_copy if own else anew
+            )
+        elif key in doubts:
+            if everything or not doubted(doubts[key]).incidental:
+                yield again
+        elif _is_change_or_limit(key, now) and not _named(now.impression).intersection(line.denies):
+            yield again
+
+
+def _is_change_or_limit(key: str, now: Situation) -> bool:
+    decision = now.edits.decisions.get(key)
+    return bool(decision and (decision.state == "not_assessed" or decision.details.change))
+
+
+def _named(parts: Sequence[Part]) -> set[str]:
+    return {
+        claim.finding for part in parts for claim in part.parsed.assertions if not claim.sweeping
+    }
+
+
+def _matters(finding: Finding) -> bool:
+    is_old = all(each.old for each in finding.instances)
+    return is_urgent(finding) or (CATALOGUE[finding.name].in_impression and not is_old)
+
+
+def _is_concluded(finding: Finding, now: Situation) -> bool:
+    return all(_concludes(now, finding.name, each) for each in finding.instances)
+
+
+def _concludes(now: Situation, name: str, instance: Instance) -> bool:
+    """Whether the reader's impression speaks of it. Their "pneumonia" is their "consolidation"."""
+    names = (name,) if CATALOGUE[name].topic == "devices" else family(name)
+    return any(
+        may_be_same(name, instance, instance_of(claim))
+        for part in now.impression
+        for claim in part.parsed.affirmed
+        if set(names).intersection(family(claim.finding))
     )
-    if not any("overall" in parse(line).topics for line in mended):
-        mended += [line for line in normal if may_reassure(line, findings)]
-    if changed and not mended and not any(isinstance(item, Question) for item in body):
-        # The model judges too little for any summary.
-        add(name for name in findings if not CATALOGUE[name].in_impression)
-        denials = [line.model_copy(update={"heading": None}) for line in stated if line.denies]
-        mended = mended or denials[:1]
-    return mended
 
 
-def _echo(
-    finding: Finding, stated: Sequence[Sentence], said: Sequence[Sentence], wording: Wording
-) -> Sentence | None:
-    name = finding.name
-    if finding.change == "resolved":
-        told = any(name in line.denies and says_resolved(line) for line in said)
-        return None if told else wording.denial(finding)
-    own = next((line for line in stated if name in line.affirms), None)
-    if own is None or not is_reported(finding) or any(name in line.affirms for line in said):
-        return None
-    if finding.state != "present" or stands_for(finding):
-        return own.model_copy(update={"heading": None})
-    return wording.statement(finding, "impression", avoid=own.text)
+def _quoted(now: Situation, everything: bool) -> Iterator[Sentence]:
+    """The reader's sentences that report something, each with any that go on about it."""
+    told = [(f.name, each) for f in now.listing.unsaid.values() for each in f.instances]
+    for at, part in enumerate(now.body):
+        if at and _continues(part) and _is_news(now.body[at - 1], now, [], everything):
+            continue
+        if _is_news(part, now, told, everything):
+            told += [(claim.finding, instance_of(claim)) for claim in part.parsed.affirmed]
+            more = [each.text for each in now.body[at + 1 : at + 2] if _continues(each)]
+            key = next((claim.finding for claim in part.parsed.affirmed), "quoted")
+            yield quotation_of(" ".join([part.text, *more]), key, "impression")
 
 
-def _rank(sentence: Sentence, findings: Findings) -> tuple[bool, int]:
-    listed = [findings[name] for name in sentence.affirms if name in findings]
-    last = len(CATALOGUE) + ("overall" in parse(sentence).topics)
-    ranks = ((not is_urgent(finding), CATALOGUE[finding.name].rank) for finding in listed)
-    return min(ranks, default=(True, last))
+def _continues(part: Part) -> bool:
+    denies = any(claim.polarity == "denied" for claim in part.parsed.assertions)
+    return bool(_CONTINUES.match(part.text)) and not (denies or part.parsed.remark)
+
+
+def _is_news(
+    part: Part, now: Situation, told: Sequence[tuple[str, Instance]], everything: bool
+) -> bool:
+    parsed = part.parsed
+    if any(repeats(other.text, part.text) for other in now.impression):
+        return False
+    if parsed.incidental and not (everything or parsed.urgent):
+        return False
+    if parsed.uncoded or parsed.non_diagnostic or parsed.not_assessed:
+        return True
+    said = _named(now.impression)
+    if any(a.change == "resolved" and a.finding not in said for a in parsed.assertions):
+        return True
+    claims = [a for a in parsed.affirmed if _is_reported(a, now, parsed, everything)]
+    claims = [a for a in claims if not _concludes(now, a.finding, instance_of(a))]
+    if parsed.urgent or parsed.recommends or any(map(str.isdigit, part.text)):
+        return bool(claims)
+    return any(
+        not any(name == a.finding and says_all(each, instance_of(a)) for name, each in told)
+        for a in claims
+    )
+
+
+def _is_reported(
+    claim: Assertion, now: Situation, parsed: ParsedSentence, everything: bool
+) -> bool:
+    if not is_reported(finding := now.findings.get(claim.finding)) or finding is None:
+        return False
+    return everything or parsed.urgent or _matters(finding.with_instances([instance_of(claim)]))

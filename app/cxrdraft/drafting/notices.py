@@ -11,10 +11,12 @@ from cxrdraft.reports.text import inert
 def notices_of(report: Report) -> Iterator[Caution]:
     """What is urgent, what is wrong, every warning, what nobody judged, and that it is a draft."""
     known = [finding for finding in report.findings if finding.name in CATALOGUE]
-    if urgent := [finding.name for finding in known if is_urgent(finding)]:
-        yield Caution(code="urgent", message=f"Urgent: {_listed(urgent)}.")
+    if report.urgent:
+        urgent = _listed(finding.name for finding in known if is_urgent(finding))
+        yield Caution(code="urgent", message=f"Urgent: {urgent}." if urgent else "Urgent.")
     for clash in report.contradictions:
-        message = f'Contradiction in "{inert(clash.sentence)}" {clash.message}'
+        where = f'Contradiction in "{inert(clash.sentence)}" ' if clash.sentence else ""
+        message = where + inert(clash.message)
         yield Caution(code="contradiction", message=message)
     yield from report.warnings
     detected = [finding.name for finding in known if finding.decided_by == "detector"]
@@ -35,15 +37,8 @@ def _not_assessed(report: Report) -> str:
     judged |= {part for name in states if name in CATALOGUE for part in CATALOGUE[name].lies_in}
     names = [*map(describe, unassessed), *(n for n in NEVER_ASSESSED if n not in judged)]
     lines = (*report.sections.findings, *report.sections.impression)
-    denied = dict.fromkeys(name for line in lines if line.source for name in line.denies)
-    routine = [
-        name
-        for name in denied
-        if name in unassessed
-        or not (name in states or (name in CATALOGUE and CATALOGUE[name].kind_of))
-    ]
-    called_normal = f" Called normal without a check of its own: {_listed(routine)}."
-    return f"Not assessed: {', '.join(names)}.{called_normal * bool(routine)}"
+    defaults = " Normal lines in brackets are defaults that nothing checked."
+    return f"Not assessed: {', '.join(names)}.{defaults * any(not s.checked for s in lines)}"
 
 
 def _listed(names: Iterable[str]) -> str:

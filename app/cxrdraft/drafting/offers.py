@@ -16,8 +16,9 @@ from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import conflicts, contradicts, is_reported, ruled_out, speaks_for
 from cxrdraft.drafting.hits import boxed, hit_of, own_region
 from cxrdraft.drafting.phrasebook_bank import phrasebook_bank
-from cxrdraft.drafting.sentences import family, parse, parse_text
+from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.findings.zones import affirmed
+from cxrdraft.language import read_line
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.retrieval import Hit, Wanted
@@ -45,7 +46,7 @@ class Said:
         """Without what the line that is being rewritten says."""
         lines = (*report.sections.findings, *report.sections.impression)
         kept = [parse(line) for line in lines if line.owner == "reader" and line.text != replacing]
-        reopened = set(family(*(claim.finding for claim in parse_text(replacing).assertions)))
+        reopened = set(family(*(claim.finding for claim in read_line(replacing).assertions)))
         findings = [f for f in report.findings if f.name not in reopened]
         absent = {f.name for f in findings if f.state == "absent" and f.decided_by == "reader"}
         return cls(
@@ -106,7 +107,7 @@ class Offers:
 
         def keep(entry: Entry, _: float) -> bool:
             is_new = entry.text not in there and entry.source(without) is not None
-            return is_new and said.allows(parse_text(entry.text))
+            return is_new and said.allows(read_line(entry.text))
 
         normal = sum(bool(line.denies) and not line.affirms for line in report.sections.findings)
         ranked = in_order(found, query, keep, by_detail if wanted.text else by_finding, normal)

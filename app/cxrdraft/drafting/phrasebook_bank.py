@@ -9,8 +9,8 @@ import numpy as np
 
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.findings.zones import affirmed
+from cxrdraft.language import read_line
 from cxrdraft.reports.finding import Finding, Level, Side, Size
 from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Bank, Manifest
@@ -25,7 +25,7 @@ def phrasebook_bank(dimensions: int) -> Bank:
     entries = {}
     for name in CATALOGUE:
         for text in _statements(name):
-            if name in affirmed(reading := parse_text(text)):
+            if name in affirmed(reading := read_line(text)):
                 source = Source(
                     corpus=_CORPUS, report_id=name, section="findings", start=0, end=len(text)
                 )

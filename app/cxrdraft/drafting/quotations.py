@@ -8,12 +8,11 @@ import numpy as np
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import is_partial
-from cxrdraft.clinical.decisions import DETAILS
 from cxrdraft.drafting.gate import details_of
-from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
-from cxrdraft.reports.finding import Finding
+from cxrdraft.language import read_line
+from cxrdraft.reports.finding import DETAILS, Finding
 from cxrdraft.reports.requests import Line
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.report_ids import SIGNED
@@ -64,7 +63,7 @@ class Quotations:
 
     def _alike(self, text: str, without: frozenset[str]) -> list[Candidate]:
         """Those that deny what `text` does, the commonest first, and so the same on every film."""
-        return list(self._find(_meaning(parse_text(text)), None, without))
+        return list(self._find(_meaning(read_line(text)), None, without))
 
     def _find(
         self, meaning: Hashable, place: Place | None, without: Collection[str]
@@ -74,7 +73,7 @@ class Quotations:
         groups = np.array(self._groups[meaning])
         for candidate in Search(self.bank, without).best(place, _LOOKED_AT, groups):
             # Read again: a group ignores embellishments, and another lexicon may have formed it.
-            parsed = parse_text(candidate.entry.text)
+            parsed = read_line(candidate.entry.text)
             if _meaning(parsed) == meaning and not (parsed.embellishments or parsed.objections):
                 yield candidate
 

@@ -10,10 +10,10 @@ from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.drafting.gate import objection, supports
 from cxrdraft.drafting.hits import boxed, hit_of, own_region
-from cxrdraft.drafting.sentences import parse_text
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
+from cxrdraft.language import read_line
 from cxrdraft.reports.finding import Region
 from cxrdraft.reports.report import Dropped
 from cxrdraft.reports.retrieval import Query, Result
@@ -43,7 +43,7 @@ def results(
     distinct = (by_detail if query.text or of_finding else by_finding) if query.diverse else None
 
     def keep(region: Region, entry: Entry, score: float) -> bool:
-        unchecked = query.gate and _is_unchecked(parse_text(entry.text), region)
+        unchecked = query.gate and _is_unchecked(read_line(entry.text), region)
         return score >= query.min_score and not unchecked and entry.source(without) is not None
 
     def at(

@@ -4,16 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from cxrdraft.clinical import phrasebook
-from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.decisions import DETAILS
-from cxrdraft.drafting.gate import details_of
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.sentences import family, parse, sentence_of
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.findings.location import anatomy_of
 from cxrdraft.findings.place import Place
 from cxrdraft.reports.finding import Finding, Region
-from cxrdraft.reports.sentence import Question, Sentence, Source
+from cxrdraft.reports.sentence import Sentence, Source
 from cxrdraft.retrieval.search import Candidate
 
 _ALTERNATIVES = 4
@@ -21,12 +18,13 @@ _ALTERNATIVES = 4
 
 @dataclass(frozen=True)
 class Wording:
-    """Without `evidence` there is no film to compare with, and the commonest wording wins.
+    """Without `quotations` there is only the phrasebook.
 
-    Denials then lie at the `regions` that an earlier version gave their topics.
+    Without `evidence` there is no film to compare with, and the commonest wording wins. Denials
+    then lie at the `regions` that the first draft gave their topics.
     """
 
-    quotations: Quotations
+    quotations: Quotations | None = None
     evidence: Evidence | None = None
     without: frozenset[str] = frozenset()
     detail: bool = False
@@ -34,50 +32,37 @@ class Wording:
 
     def statement(self, finding: Finding, section: str, avoid: str = "") -> Sentence:
         """That a finding is present; in other words than `avoid`, where the bank has any."""
-        place = self.evidence.places[finding.name] if self.evidence else None
-        found = self.quotations.affirming(finding, place, section, self.without)
+        place = self.evidence.place_of(finding) if self.evidence else None
+        found = []
+        if self.quotations and _is_plain(finding):
+            found = self.quotations.affirming(finding, place, section, self.without)
         found.sort(key=lambda candidate: candidate.entry.text == avoid)
-        shown = {"region": finding.region, "patch_map": finding.patch_map}
+        regions = tuple(dict.fromkeys(each.region for each in finding.instances if each.region))
+        shown: dict[str, object] = {"region": finding.region, "patch_map": finding.patch_map}
+        if len(regions) > 1:
+            shown |= {"region": regions[0], "regions": regions}
         offered = [self._quoted(c, place).model_copy(update=shown) for c in self._few(found)]
         said = shown | {"affirms": family(finding.name), "denies": ()}
-        offered = offered or [_phrased(phrasebook.statement(finding), finding.name, said)]
-        if finding.state == "present" and (earlier := self._earlier(finding)):
-            offered.append(earlier)
-        return _first_of(offered)
+        return _first_of(offered or [phrased(phrasebook.statement(finding), finding.name, **said)])
 
-    def denial(self, finding: Finding) -> Sentence:
+    def denial(self, name: str, region: Region | None = None) -> Sentence:
         """That a finding is absent."""
-        if finding.change == "resolved":
-            said = {"region": finding.region, "affirms": (), "denies": (finding.name,)}
-            return _phrased(phrasebook.denial(finding.name, resolved=True), finding.name, said)
-        sentence = self.normal(phrasebook.denial(finding.name), finding.name)
-        denies = sentence.denies if finding.name in family(*sentence.denies) else (finding.name,)
-        region = sentence.region or finding.region
-        return sentence.model_copy(update={"denies": denies, "region": region})
+        sentence = self.normal(phrasebook.denial(name), name)
+        denies = sentence.denies if name in family(*sentence.denies) else (name,)
+        return sentence.model_copy(update={"denies": denies, "region": sentence.region or region})
 
     def normal(self, text: str, entry: str = "template") -> Sentence:
         """The bank's commonest way to say a normal line of the phrasebook."""
-        found = self._few(self.quotations.alike(text, self.without))
+        found = self._few(self.quotations.alike(text, self.without)) if self.quotations else ()
         offered = [self.placed(sentence_of(c.entry.text, c.source), c) for c in found]
-        return _first_of(offered or [self.placed(_phrased(text, entry, {}))])
-
-    def question(self, finding: Finding) -> Question:
-        """The field, and a ready sentence for each answer. The patient's own comes first."""
-        if_present = self._earlier(finding) or self.statement(finding, "findings")
-        return Question(
-            finding=finding.name,
-            probability=finding.probability,
-            if_present=if_present,
-            if_absent=self.denial(finding),
-            text=phrasebook.question(as_worded(finding, if_present)),
-        )
+        return _first_of(offered or [self.placed(phrased(text, entry))])
 
     def placed(self, sentence: Sentence, candidate: Candidate | None = None) -> Sentence:
         """A sentence that affirms nothing, at the anatomy that it speaks of."""
         if self.evidence is None:
             return sentence.model_copy(update={"region": self.regions.get(parse(sentence).topics)})
         place, score = anatomy_of(parse(sentence).topics, *self.evidence.film), None
-        if candidate:
+        if candidate and self.quotations:
             vector = self.quotations.bank.index.vector(candidate.id, len(place.query))
             place, score = place.toward(vector), round(float(place.query @ vector), 3)
         patch_map = place.patch_map() if self.detail else None
@@ -89,45 +74,30 @@ class Wording:
 
     def _quoted(self, candidate: Candidate, place: Place | None) -> Sentence:
         sentence = sentence_of(candidate.entry.text, candidate.source)
-        if place is None:
+        if place is None or self.quotations is None:
             return sentence
         vector = self.quotations.bank.index.vector(candidate.id, len(place.query))
         return sentence.model_copy(update={"score": round(float(place.query @ vector), 3)})
 
-    def _earlier(self, finding: Finding) -> Sentence | None:
-        """The prior report's sentence, unless today's finding lies on the other side."""
-        sentence = self.evidence.prior.sentences.get(finding.name) if self.evidence else None
-        if sentence is None:
-            return None
-        sides = {claim.side for claim in parse(sentence).assertions} | {finding.side}
-        if finding.state == "present" and sides >= {"left", "right"}:
-            return None
-        region = finding.region if not sides >= {"left", "right"} else None
-        return sentence.model_copy(update={"region": region})
 
-
-def as_worded(finding: Finding, sentence: Sentence) -> Finding:
-    """The finding with just the details that a quotation of it names, so that the two agree."""
-    if sentence.source and sentence.source.corpus == "phrasebook":
-        return finding
-    said = [details_of(claim) for claim in parse(sentence).assertions]
-    details = {
-        d: said[0][d] if all(each[d] == said[0][d] for each in said) else None for d in DETAILS
-    }
-    if {each["side"] for each in said} >= {"left", "right"}:
-        details["side"] = "bilateral"
-    if (kind := sentence.affirms[0]) != finding.name:
-        details["kind"] = kind
-    if not CATALOGUE[finding.name].has_side:
-        details |= {"side": None, "level": None}
-    return finding.model_copy(update=details)
-
-
-def _phrased(text: str, entry: str, known: Mapping[str, object]) -> Sentence:
+def phrased(text: str, entry: str, **known: object) -> Sentence:
+    """A sentence in this project's own words. What it is `known` to say is not parsed from it."""
     source = Source(
         corpus="phrasebook", report_id=entry, section="findings", start=0, end=len(text)
     )
-    return sentence_of(text, source).model_copy(update=known)
+    return sentence_of(text, source).model_copy(update={"coded": True, **known})
+
+
+def gone(finding: Finding) -> Sentence:
+    """That what was there before has resolved, or has been removed."""
+    said = {"region": finding.region, "affirms": (), "denies": (finding.name,)}
+    return phrased(phrasebook.gone(finding), finding.name, **said)
+
+
+def _is_plain(finding: Finding) -> bool:
+    """Whether a stranger's sentence could say all of it."""
+    own = finding.instances
+    return len(own) < 2 and not any(each.lobe or each.millimetres or each.old for each in own)
 
 
 def _first_of(offered: Sequence[Sentence]) -> Sentence:

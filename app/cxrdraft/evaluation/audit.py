@@ -68,7 +68,7 @@ def breaches(study: str, report: Report, source_report: SourceReport) -> list[Br
             if source and source.report_id == study:
                 found.append(("own_report", "is from the study's own report", text))
             found += [("stands_alone", objection, text) for objection in parsed.objections]
-        whys = (*_unsupported(parsed, listed), *unchecked(text, listed))
+        whys = (*_unsupported(parsed, listed, sentence.checked), *unchecked(text, listed))
         found += [("supported", why, text) for why in whys]
         if parsed.names_side and any(warning.code == "mirrored" for warning in report.warnings):
             found.append(("supported", "names a side of a mirrored film", text))
@@ -91,19 +91,12 @@ def unchecked(text: str, listed: Listed) -> Iterator[str]:
         yield from (f"says {word}" for word in (*parsed.embellishments, *_LOBE.findall(text)))
     for claim in (claim for claim in claims if claim.finding in listed):
         finding, words = listed[claim.finding], CATALOGUE[claim.finding].words
-        details: list[tuple[str | None, str | None]] = [
-            (claim.side, finding.side),
-            (claim.level, finding.level),
-            (claim.size, finding.size),
-        ]
         # "Calcified granuloma" and "nodule or mass" are those findings' own names.
         own_name = claim.kind and claim.kind in words and (" or " in text or " or " not in words)
-        details += [] if own_name else [(claim.kind, finding.kind)]
-        yield from (
-            f"calls {finding.name} {said}, and the list says {held}"
-            for said, held in details
-            if said and said != held
-        )
+        for detail in ("side", "level", "size", *(() if own_name else ("kind",))):
+            said, held = getattr(claim, detail), getattr(finding, detail)
+            if said and said not in (held, *(getattr(each, detail) for each in finding.instances)):
+                yield f"calls {finding.name} {said}, and the list says {held}"
 
 
 def _verbatim(sentence: Sentence, source_report: SourceReport) -> bool:
@@ -113,12 +106,15 @@ def _verbatim(sentence: Sentence, source_report: SourceReport) -> bool:
     return section[source.start : source.end] == sentence.text
 
 
-def _unsupported(parsed: ParsedSentence, listed: Listed) -> Iterator[str]:
+def _unsupported(parsed: ParsedSentence, listed: Listed, checked: bool) -> Iterator[str]:
+    """A default may deny what nothing judged. A checked line may only cover it in passing."""
     states = {name: finding.state for name, finding in listed.items()}
-    deniable = {name for name, f in listed.items() if f.state == "absent" or f.routine}
+    absent = {name for name, state in states.items() if state == "absent"}
+    unjudged = {name for name in CATALOGUE if states.get(name, "not_assessed") == "not_assessed"}
     for claim in parsed.assertions:
         name = claim.finding
         if claim.polarity == "denied":
+            deniable = absent | unjudged if claim.sweeping or not checked else absent
             for judge in set(CATALOGUE[name].judged_by or [name]) - deniable:
                 yield f"denies {name}, and {judge} is {states.get(judge, 'not predicted')}"
         elif states.get(name) != "present":

@@ -1,18 +1,19 @@
 """The findings list of a study, and where on its films each finding lies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.findings.detector import with_detected
+from cxrdraft.findings.doubts import Doubt, doubts_of
 from cxrdraft.findings.exclusion import resolve
+from cxrdraft.findings.instances import instances_of
 from cxrdraft.findings.location import anatomy_of, narrowed
 from cxrdraft.findings.model import Film, judge, limited, projection_warnings
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior, with_prior
-from cxrdraft.findings.reader import read_settled, with_decisions
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.folder import ModelFolder
@@ -23,40 +24,57 @@ from cxrdraft.reports.requests import Options
 
 @dataclass(frozen=True)
 class Evidence:
-    """`film` is the view on which normal anatomy is looked for."""
+    """`film` is the view on which normal anatomy is looked for.
+
+    `recalled` are the findings that are open only because the prior report affirmed them.
+    """
 
     findings: Findings
     places: Mapping[str, Place]
     film: Film
     prior: Prior
     warnings: tuple[Caution, ...]
+    doubts: tuple[Doubt, ...] = ()
+    recalled: tuple[str, ...] = ()
 
     def named(self, state: State) -> list[str]:
         """The findings in one state, the most important first."""
         names = (name for name, finding in self.findings.items() if finding.state == state)
         return sorted(names, key=lambda name: CATALOGUE[name].rank)
 
+    def place_of(self, finding: Finding) -> Place:
+        """Where its evidence lies, within the side and level that it is said to have."""
+        place = self.places.get(finding.name)
+        return narrowed(place or anatomy_of((CATALOGUE[finding.name].topic,), *self.film), finding)
+
 
 def weigh(
     exam: Exam, encodings: Sequence[Encoding], model: ModelFolder, options: Options
 ) -> Evidence:
-    """The model speaks first, then a detector, the prior report and the reader."""
-    decisions = read_settled(options.settled)
+    """The model speaks first, then a detector and the prior report."""
     films = sorted(zip(exam.views, encodings, strict=True), key=lambda f: f[1].logits.tolist())
     prior = Prior.of(options, _studied(exam))
     warnings = [*exam.warnings, *projection_warnings(exam, encodings, model)]
+    doubts = doubts_of(warnings)
     findings, places = judge(films, model, options.sensitivity, prior)
     findings = limited(findings, exam)
+    if any(warning.unfamiliar for warning in warnings):
+        findings = {name: _unjudged(finding) for name, finding in findings.items()}
     if options.detected:
         findings, unknown = with_detected(findings, places, options.detected, options.sensitivity)
         warnings += unknown
-    findings = with_decisions(with_prior(findings, prior), decisions)
-    findings, close_calls = resolve(findings)
-    for name, finding in findings.items():
-        place = places.get(name) or anatomy_of((CATALOGUE[name].topic,), *films[0])
-        places[name] = narrowed(place, finding)
-    shown = {name: _shown(finding, places[name], options) for name, finding in findings.items()}
-    return Evidence(shown, places, films[0], prior, (*warnings, *close_calls))
+    seen, close_calls = resolve(findings)
+    findings = with_prior(seen, prior)
+    recalled = [n for n, f in findings.items() if n not in seen or f.state != seen[n].state]
+    evidence = Evidence(findings, places, films[0], prior, (*warnings, *close_calls))
+    places = places | {name: evidence.place_of(finding) for name, finding in findings.items()}
+    return replace(
+        evidence,
+        findings={name: _shown(each, places[name], options) for name, each in findings.items()},
+        places=places,
+        doubts=(*doubts, *prior.doubts),
+        recalled=tuple(recalled),
+    )
 
 
 def _studied(exam: Exam) -> date:
@@ -66,7 +84,18 @@ def _studied(exam: Exam) -> date:
         return date.today()
 
 
+def _unjudged(finding: Finding) -> Finding:
+    return Finding(name=finding.name, probability=finding.probability, state="not_assessed")
+
+
 def _shown(finding: Finding, place: Place, options: Options) -> Finding:
+    """With its region, and its instances. A level is never given without its side."""
     region = place.region(whole=finding.side == "bilateral")
     patch_map = place.patch_map() if options.detail else None
-    return finding.model_copy(update={"region": region, "patch_map": patch_map})
+    instances = [
+        each.model_copy(update={"region": each.region or region, "level": each.side and each.level})
+        for each in instances_of(finding)
+        if finding.state in ("present", "indeterminate")
+    ]
+    shown = {"region": region, "patch_map": patch_map}
+    return finding.with_instances(instances).model_copy(update=shown)

@@ -8,15 +8,14 @@ _CLOSE_CALL = 0.15
 
 
 def resolve(findings: Findings) -> tuple[Findings, list[Caution]]:
-    """Of two such findings the reader's stays, or else the likelier. The other is a question."""
+    """Of two such findings the likelier stays. The other is a question."""
     resolved, cautions = dict(findings), []
-    for winner in sorted(findings.values(), key=lambda f: (not f.settled, -f.probability, f.name)):
+    for winner in sorted(findings.values(), key=lambda f: (-f.probability, f.name)):
         for name in CATALOGUE[winner.name].conflicts:
             loser = resolved.get(name)
             if loser and resolved[winner.name].state == loser.state == "present":
-                opened = {"state": "indeterminate", "settled": False, "decided_by": "model"}
-                resolved[name] = loser.model_copy(update=opened)
-                if loser.settled or abs(winner.probability - loser.probability) < _CLOSE_CALL:
+                resolved[name] = loser.model_copy(update={"state": "indeterminate"})
+                if abs(winner.probability - loser.probability) < _CLOSE_CALL:
                     message = (
                         f"Close call: {describe(winner.name)} was chosen over {describe(name)}; "
                         "the two exclude each other."

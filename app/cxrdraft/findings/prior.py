@@ -1,22 +1,30 @@
 """What this patient's last report said."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
+from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
+from cxrdraft.errors import RefusalError
+from cxrdraft.findings.doubts import Doubt
+from cxrdraft.findings.instances import differences, instance_of, joined, may_be_same
+from cxrdraft.findings.overlap import repeats
 from cxrdraft.language import label_report, read_sentence, split_sections, split_sentences
 from cxrdraft.language.sections import BODY
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, Instance
 from cxrdraft.reports.requests import Options
 from cxrdraft.reports.sentence import Sentence, Source
+from cxrdraft.reports.text import inert
 
 # Days after which a prior report counts half: for what passes, and for what stays.
 _HALF_LIFE = {True: 90, False: 5 * 365}
 _UNJUDGED = 0.5
-# A measurement or a device's position is this patient's own. These belong to that day's report.
+_MOST_DOUBTS = 20
+# These belong to that day's report.
 _OF_ITS_DAY = {
     "prior study",
     "date",
@@ -26,24 +34,50 @@ _OF_ITS_DAY = {
     "history",
     "dangling reference",
 }
+_SIZE = (
+    r"\d[\d.,]*(?:\s*(?:[mc]m\s*)?(?:x|by|to|-)\s*\d[\d.,]*)*[\s-]*(?:[mc]m|(?:mill|cent)imet\w+)\b"
+)
+_MEASUREMENT = re.compile(
+    r",?\s*\b(?:(?:which |that )?(?:now )?measur\w+|of|an?)?\s*(?:about|approximately|up to)?\s*"
+    + _SIZE
+    + r"(?: in (?:\w+ )?(?:diameter|size|length|dimension))?",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(
+    r",?\s*\b(?:(?:is|are) )?(?:stable|unchanged|new|persistent|again (?:seen|noted))\b"
+    r"(?: (?:since|from)\b[^,.;]*)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """One instance, as it could be said today, and the prior's own sentence if that can be."""
+
+    instance: Instance
+    sentence: Sentence | None
 
 
 @dataclass(frozen=True)
 class Prior:
-    """`labels` is None without a report. `sentences` could word a finding again."""
+    """`labels` is None without a report. `doubts` are its sentences that no finding codes."""
 
     labels: Mapping[str, str] | None = None
-    sentences: Mapping[str, Sentence] = field(default_factory=dict)
+    instances: Mapping[str, Sequence[Earlier]] = field(default_factory=dict)
+    doubts: Sequence[Doubt] = ()
     days: int = 0
 
     @classmethod
     def of(cls, options: Options, studied: date) -> Self:
         """From the options of a study that was made on the day `studied`."""
+        if options.prior_date and options.prior_date > studied:
+            raise RefusalError("invalid_parameter", "prior_date is after the date of this study.")
         text = options.prior_report or ""
         if not text.strip():
             return cls()
-        days = max((studied - options.prior_date).days, 0) if options.prior_date else 0
-        return cls(label_report(text), _sentences(text, options.prior_id or "prior"), days)
+        days = (studied - options.prior_date).days if options.prior_date else 0
+        sentences = list(_sentences(text, options.prior_id or "prior"))
+        return cls(label_report(text), _instances(sentences), _doubts(sentences), days)
 
     def affirms(self, name: str) -> bool:
         """Whether the report called it present or possible."""
@@ -63,13 +97,8 @@ def with_prior(findings: Findings, prior: Prior) -> Findings:
     """Whatever the prior affirmed is at least a question, also where no model judges it."""
     noted = dict(findings)
     for name in prior.labels or ():
-        facts, affirmed = CATALOGUE[name], prior.affirms(name)
-        held = noted.get(name)
-        # The question about the wider finding carries a kind of it.
-        carried = facts.kind_of and (
-            facts.topic != "devices" or _first_kind(prior, facts.kind_of) == name
-        )
-        if held is None and affirmed and facts.topic != "overall" and not carried:
+        held, affirmed = noted.get(name), prior.affirms(name)
+        if held is None and affirmed and name in prior.instances:
             held = Finding(name=name, probability=_UNJUDGED, state="not_assessed")
         if held is not None:
             update: dict[str, object] = {"prior": "present" if affirmed else "absent"}
@@ -79,29 +108,77 @@ def with_prior(findings: Findings, prior: Prior) -> Findings:
     return noted
 
 
-def _first_kind(prior: Prior, wider: str) -> str | None:
-    said = prior.sentences[wider].affirms if wider in prior.sentences else ()
-    return next((name for name in said if name != wider), None)
-
-
-def _sentences(text: str, report_id: str) -> dict[str, Sentence]:
-    """For each finding, the first sentence that affirms it alone and could be said again today."""
-    found: dict[str, Sentence] = {}
+def _sentences(text: str, report_id: str) -> Iterator[tuple[Sentence, ParsedSentence]]:
     sections = split_sections(text)
     for section in BODY:
         body = sections.get(section, "")
         for start, end in split_sentences(body):
-            parsed = read_sentence(body[start:end])
-            claims = {(a.finding, a.polarity, a.certain, a.change) for a in parsed.assertions}
-            if len(claims) != 1 or _OF_ITS_DAY.intersection(parsed.objections):
-                continue
-            name, *said = claims.pop()
-            if said != ["affirmed", True, None]:
-                continue
-            names = tuple(filter(None, (name, CATALOGUE[name].kind_of)))
             source = Source(
                 corpus="prior", report_id=report_id, section=section, start=start, end=end
             )
-            for each in names:
-                found.setdefault(each, Sentence(text=body[start:end], source=source, affirms=names))
-    return found
+            yield Sentence(text=body[start:end], source=source), read_sentence(body[start:end])
+
+
+def _instances(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> dict[str, list[Earlier]]:
+    found: dict[str, list[Earlier]] = {}
+    for sentence, parsed in sentences:
+        summary = sentence.source is not None and sentence.source.section != BODY[0]
+        spare = {name: list(range(len(each))) for name, each in found.items()}
+        for claim in (a for a in parsed.affirmed if CATALOGUE[a.finding].topic != "overall"):
+            name, new = claim.finding, instance_of(claim)
+            known = found.setdefault(name, [])
+            same = [i for i in spare.get(name, ()) if _same(name, known[i].instance, new, summary)]
+            if not same:
+                known.append(Earlier(new, _repeatable(sentence, parsed)))
+            elif not summary:
+                at = same[0]
+                known[at] = replace(known[at], instance=joined(known[at].instance, new))
+                spare[name].remove(at)
+    return {name: [_today(name, each) for each in known] for name, known in found.items()}
+
+
+def _same(name: str, held: Instance, new: Instance, summary: bool) -> bool:
+    loosely = summary or not CATALOGUE[name].multiple
+    return may_be_same(name, held, new) if loosely else not differences(held, new)
+
+
+def _repeatable(sentence: Sentence, parsed: ParsedSentence) -> Sentence | None:
+    """The sentence, if it says one thing for certain, and nothing of a size or of another day."""
+    claims = parsed.assertions
+    if len(claims) != 1 or not claims[0].certain or claims[0].change:
+        return None
+    if _OF_ITS_DAY.intersection(parsed.objections) or _MEASUREMENT.search(sentence.text):
+        return None
+    name = claims[0].finding
+    names = tuple(filter(None, (name, CATALOGUE[name].kind_of)))
+    return sentence.model_copy(update={"affirms": names})
+
+
+def _today(name: str, earlier: Earlier) -> Earlier:
+    """What a Yes asserts. How big it was, how it had changed and where its tip lay are history."""
+    if earlier.sentence:
+        (claim,) = read_sentence(earlier.sentence.text).assertions
+        if (said := instance_of(claim)) == earlier.instance:
+            return Earlier(said, earlier.sentence)
+    past: dict[str, object] = dict.fromkeys(("millimetres", "size", "change"))
+    if earlier.instance.kind in (*CATALOGUE[name].positions, *CATALOGUE[name].urgent_kinds):
+        past["kind"] = None
+    return Earlier(earlier.instance.model_copy(update=past | {"certain": True}), None)
+
+
+def _doubts(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> list[Doubt]:
+    doubts: list[Doubt] = []
+    for sentence, parsed in sentences:
+        text = inert(_timeless(sentence.text))
+        asked = parsed.affirmed and _repeatable(sentence, parsed)
+        if parsed.uncoded and not asked and not any(repeats(d.sentence, text) for d in doubts):
+            source = sentence.source if text == sentence.text else None
+            question = f"{text.rstrip('.')}, reported before?"
+            doubts.append(Doubt(f"prior.{len(doubts) + 1}", question, text, source=source))
+    return doubts[:_MOST_DOUBTS]
+
+
+def _timeless(text: str) -> str:
+    """Less its measurements, and its words of change."""
+    words = " ".join(_CHANGE.sub("", _MEASUREMENT.sub("", text)).split()).lstrip(", ")
+    return words[:1].upper() + words[1:]

@@ -52,7 +52,7 @@ class Finding(Value):
     """What is known of one finding. Each detail is there only where someone knows it.
 
     `probability` is the model's or the detector's; 1 or 0 where only a reader judged the finding.
-    `prior` is what the prior report said. `unworded` is true only in drafts stored by release 0.1.
+    `prior` is what the prior report said.
     """
 
     name: str
@@ -70,7 +70,6 @@ class Finding(Value):
     prior: Literal["present", "absent"] | None = None
     change: Change | None = None
     routine: bool = Field(default=False, description="Not assessed, and may be denied in passing.")
-    unworded: bool = False
     settled: bool = False
     stated: bool = Field(default=True, description="The text says so. Only then has it a code.")
     patch_map: PatchMap | None = None

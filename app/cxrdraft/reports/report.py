@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from cxrdraft.reports.basis import Basis, Edits
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.value import Value
@@ -117,10 +118,13 @@ class Report(Value):
     contradictions: tuple[Contradiction, ...] = ()
     detector: str | None = Field(default=None, description="The `source` of what was `detected`.")
     normal_impression: tuple[Sentence, ...] = Field(
-        default=(), description="A template's, for when the reader has cleared every finding."
+        default=(), description="What the impression says while nothing acute is found."
     )
     dropped: tuple[Dropped, ...]
     removed: tuple[Removed, ...] = ()
     amends: Amended | None = None
     warnings: tuple[Caution, ...]
     versions: Versions
+    format: Literal[1, 2] = Field(default=2, description="1 if an earlier release wrote `text`.")
+    basis: Basis | None = Field(default=None, description="For the service's own use.")
+    edits: Edits = Edits()

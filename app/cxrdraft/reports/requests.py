@@ -1,11 +1,12 @@
 """What the drafter is asked: for a draft, and for its next version."""
 
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 from pydantic_core import from_json
 
+from cxrdraft.dates import read_day
 from cxrdraft.reports.finding import Box, Side
 from cxrdraft.reports.sentence import Source
 from cxrdraft.reports.value import Value
@@ -13,7 +14,7 @@ from cxrdraft.reports.value import Value
 Sensitivity = Literal["low", "normal", "high"]
 _DECISION = Field(
     max_length=200,
-    pattern="present|absent|resolved|not.assessed",
+    pattern="present|absent|resolved|removed|not.assessed",
     json_schema_extra={"anyOf": [{"enum": ["present", "absent"]}, {"type": "string"}]},
 )
 # A state, and any details in any order: "present:left:small". `clinical.decisions` reads it.
@@ -82,10 +83,9 @@ class Options(Value):
     @classmethod
     def _from_iso(cls, day: object) -> object:
         # Pydantic would take DICOM's 20250331 for seconds since 1970.
-        try:
-            return datetime.fromisoformat(day.strip()).date() if isinstance(day, str) else day
-        except ValueError:
-            raise ValueError("give the year first, as in 2025-03-31") from None
+        if isinstance(day, str) and (day := read_day(day)) is None:
+            raise ValueError("give the year first, as in 2025-03-31")
+        return day
 
 
 class Line(Value):
@@ -93,13 +93,13 @@ class Line(Value):
 
     text: Text
     source: Source | None = None
-    id: str | None = Field(default=None, pattern=r"^[\w-]{1,40}$")
+    id: str | None = Field(default=None, pattern=r"^[\w.~-]{0,100}$")
 
 
 class Revision(Value):
     """A reader's change. In a section that is left out, the draft's lines follow the findings."""
 
-    settled: Settled = {}
+    settled: Settled = Field(default={})
     unsettled: tuple[Text, ...] = Field(
         default=(), max_length=100, description="Findings whose decisions are taken back."
     )

@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field
 
-from cxrdraft.reports.report import Report
+from cxrdraft.reports.basis import Basis
+from cxrdraft.reports.report import Report, Sections
 from cxrdraft.reports.sentence import Sentence
 
 MODEL_AUTHOR = "cxrdraft"
@@ -30,26 +31,51 @@ class ReportVersion(Report):
         return cls.model_validate(dict(report) | saved)
 
 
+def changed_sections(old: Report, new: Report) -> list[str]:
+    """The names of those whose words differ."""
+
+    def words(report: Report, name: str) -> object:
+        section = getattr(report.sections, name)
+        return [line.text for line in section] if isinstance(section, tuple) else section
+
+    names = (name for name in Sections.model_fields if name != "headings")
+    return [name for name in names if words(old, name) != words(new, name)]
+
+
 def without_maps(report: Report) -> Report:
     """A report less its patch maps, which are most of its size and can be made again."""
-
-    def bare(sentence: Sentence) -> Sentence:
-        alternatives = tuple(map(bare, sentence.alternatives))
-        return sentence.model_copy(update={"patch_map": None, "alternatives": alternatives})
-
     body = report.sections
     sections = {
-        "findings": tuple(map(bare, body.findings)),
-        "impression": tuple(map(bare, body.impression)),
+        "findings": tuple(map(_bare, body.findings)),
+        "impression": tuple(map(_bare, body.impression)),
     }
-    questions = (
-        q.model_copy(update={"if_present": bare(q.if_present), "if_absent": bare(q.if_absent)})
-        for q in report.questions
-    )
     return report.model_copy(
         update={
             "sections": body.model_copy(update=sections),
-            "findings": tuple(f.model_copy(update={"patch_map": None}) for f in report.findings),
-            "questions": tuple(questions),
+            "normal_impression": tuple(map(_bare, report.normal_impression)),
+            **_bare_list(report),
         }
     )
+
+
+def bare_basis(basis: Basis) -> Basis:
+    """The same for what a report is worked out from."""
+    lines = {name: tuple(map(_bare, getattr(basis, name))) for name in ("normal", "worded")}
+    return basis.model_copy(update=lines | _bare_list(basis))
+
+
+def _bare_list(whole: Report | Basis) -> dict[str, object]:
+    return {
+        "findings": tuple(f.model_copy(update={"patch_map": None}) for f in whole.findings),
+        "questions": tuple(
+            q.model_copy(
+                update={"if_present": _bare(q.if_present), "if_absent": _bare(q.if_absent)}
+            )
+            for q in whole.questions
+        ),
+    }
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    alternatives = tuple(map(_bare, sentence.alternatives))
+    return sentence.model_copy(update={"patch_map": None, "alternatives": alternatives})

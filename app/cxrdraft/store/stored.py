@@ -1,7 +1,7 @@
 """Drafts and their versions, as rows hold them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -11,6 +11,8 @@ from cxrdraft.reports.report import Report
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.database import equals
 from cxrdraft.store.tables import drafts, versions
+
+Stored = TypeVar("Stored", bound=Report)
 
 _PATIENT = ("patient_id", "issuer", "patient_name", "birth_date", "sex", "accession")
 
@@ -57,10 +59,20 @@ class StoredVersion(StoredDraft):
     report: ReportVersion = field(repr=False)
 
 
+def load(kind: type[Stored], document: str) -> Stored:
+    """A stored report or version. One that an earlier release wrote is upgraded."""
+    report = kind.model_validate_json(document)
+    if report.basis is not None:
+        return report
+    from cxrdraft.editing.upgrade import upgraded  # it loads the lexicon, which takes a while
+
+    return upgraded(report)
+
+
 def stored_draft(row: Any) -> StoredDraft:
     """A row of `drafts`."""
     return StoredDraft(
-        report=Report.model_validate_json(row.report),
+        report=load(Report, row.report),
         identity=Identity.model_validate_json(row.identity) if row.identity else None,
         study_uid=row.study_uid,
         current=row.is_current,
@@ -82,7 +94,7 @@ def read_version(
     if number is not None:
         query = query.where(versions.c.number == number)
     if saved := connection.execute(query.order_by(versions.c.number.desc()).limit(1)).first():
-        report = ReportVersion.model_validate_json(saved.report)
+        report = load(ReportVersion, saved.report)
         return replace(first, report=report, predecessor=saved.predecessor)
     return None if number else first
 

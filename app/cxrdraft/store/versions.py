@@ -15,7 +15,7 @@ from cxrdraft.store.audit import Actor, record
 from cxrdraft.store.database import equals, transaction, upsert
 from cxrdraft.store.jobs import enqueue_deliveries
 from cxrdraft.store.reviews import review_row
-from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, read_version
+from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, load, read_version
 from cxrdraft.store.tables import drafts, reviews, studies, versions, worklist
 from cxrdraft.store.worklist import relist, searchable
 
@@ -59,13 +59,21 @@ class History:
         query = sa.select(versions.c.report).where(equals(versions.c.report_id, report_id))
         with transaction(self._database) as connection:
             documents = connection.scalars(query.order_by(versions.c.number)).all()
-        return [ReportVersion.model_validate_json(document) for document in documents]
+        return [load(ReportVersion, document) for document in documents]
 
     def saved_by(self, report_id: str, request: str) -> StoredVersion | None:
         """The version that this request has stored already."""
         with transaction(self._database) as connection:
             of_draft = equals(versions.c.report_id, report_id)
             return last_saved(connection, of_draft, versions.c.request == request)
+
+    def last_signed(self, report_id: str) -> StoredVersion | None:
+        """The signed report of this draft's study, on whichever of its drafts; or of an upload."""
+        with transaction(self._database) as connection:
+            first = read_version(connection, report_id, 0)
+            if first and first.study_uid:
+                return last_signed(connection, first.study_uid)
+            return last_saved(connection, versions.c.report_id == report_id, versions.c.signed)
 
     def earlier(self, stored: StoredVersion) -> StoredVersion | None:
         """What a reader last saved on another draft of the same study."""

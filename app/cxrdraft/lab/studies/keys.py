@@ -9,12 +9,13 @@ from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE, describe
 from cxrdraft.clinical.conflicts import ruled_out
 from cxrdraft.corpora import Study
-from cxrdraft.drafting.sentences import family, parse_text
+from cxrdraft.drafting.sentences import family
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.evaluation.films import Case
 from cxrdraft.evaluation.systems import own_reports
 from cxrdraft.findings.model import Film
 from cxrdraft.lab.studies.setting import Setting
+from cxrdraft.language import read_line
 from cxrdraft.reports.finding import Side
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.retrieval import Hit, Wanted
@@ -65,7 +66,7 @@ def true_findings(study: Study, names: Sequence[str]) -> dict[str, Side | None]:
 
 def side_named(text: str, finding: str) -> Side | None:
     """The side that a sentence gives a finding."""
-    claims = parse_text(text).affirmed
+    claims = read_line(text).affirmed
     sides = {claim.side for claim in claims if claim.side and finding in family(claim.finding)}
     return "bilateral" if len(sides) > 1 else next(iter(sides), None)
 
@@ -125,7 +126,7 @@ def _keys(setting: Setting, case: Case, draft: Report) -> tuple[list[int], list[
     untrue = [
         line
         for line in phrasebook.TEMPLATE.splitlines()
-        if not true.keys().isdisjoint(ruled_out(parse_text(line)))
+        if not true.keys().isdisjoint(ruled_out(read_line(line)))
     ]
     from_template = len(untrue) + sum(typing(*pair) for pair in true.items())
     return [from_template, *(settling + keys for keys in spent[1:])], spent, len(missing)
@@ -133,7 +134,7 @@ def _keys(setting: Setting, case: Case, draft: Report) -> tuple[list[int], list[
 
 def _fits(study: Study, true: Sides, name: str, text: str) -> bool:
     """Whether it reports the finding on its side, and nothing that the codes do not bear out."""
-    parsed = parse_text(text)
+    parsed = read_line(text)
     levels = {(place.finding, place.level) for place in study.places}
     return (
         name in {claim.finding for claim in parsed.affirmed}

@@ -1,18 +1,20 @@
 """Saving and signing the next version of a kept draft."""
 
 import hashlib
+import re
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Header, Response
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from cxrdraft.clinical.decisions import parse_settled
-from cxrdraft.drafting.revision import signed
+from cxrdraft.editing.amendments import amending
+from cxrdraft.editing.signing import signed
 from cxrdraft.errors import RefusalError
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Revision, Settled
-from cxrdraft.reports.version import ReportVersion
+from cxrdraft.reports.version import ReportVersion, changed_sections
 from cxrdraft.service.api.exports import (
     OpenedVersion,
     etag,
@@ -47,12 +49,32 @@ class Edit(Revision):
     restore: int | None = Field(
         None, ge=0, lt=NUMBERS, description="Start from this version, in place of the newest."
     )
+    carry_over: str | None = Field(
+        None,
+        max_length=100,
+        description="An earlier draft of the study, whose edits to start from.",
+    )
+    abandon: bool = Field(False, description="Go back to the signed version. Nothing is sent.")
     sign: bool = False
+    overrule: bool = Field(False, description="Sign although contradictions are flagged.")
 
     @field_validator("settled", mode="before", json_schema_input_type=Settled | str | None)
     @classmethod
     def _from_string(cls, value: object) -> object:
         return parse_settled(value or "") if isinstance(value, str | None) else value
+
+    @model_validator(mode="after")
+    def _can_all_be_done(self) -> Self:
+        if self.abandon and self.model_dump(exclude_defaults=True).keys() != {"abandon"}:
+            raise ValueError("send abandon by itself")
+        if self.sign and self.template is not None and self.has_sections:
+            raise ValueError("sections are signed as they are sent, so save the template first")
+        return self
+
+    @property
+    def has_sections(self) -> bool:
+        """Whether Findings or the impression is sent."""
+        return self.findings is not None or self.impression is not None
 
 
 @router.post(
@@ -87,22 +109,20 @@ def save(
             raise StaleError
         if edit.sign and newest.superseded:
             raise SupersededError
-        change = Save(
-            _next(store, engine, newest, edit),
-            newest.report.version,
-            actor,
-            digest,
-            settings.organization,
-        )
-        added = store.history.add(change, pacs.settings.destinations)
+        if edit.abandon:
+            added = store.history.abandon(report_id, newest.report.version, actor, digest)
+        else:
+            report = _next(store, engine, newest, edit)
+            report = _signed(report, edit.overrule) if edit.sign else report
+            change = Save(report, newest.report.version, actor, digest, settings.organization)
+            added = store.history.add(change, pacs.settings.destinations)
     except StaleError:
         if not (digest and (earlier := store.history.saved_by(report_id, digest))):
-            author = find_version(store, report_id).report.author.replace("^", ", ")
-            detail = f"The newest version is another one, by {author}. Fetch it, and edit that."
+            detail = _what_is_newer(store, report_id, if_match)
             raise Problem(412, "stale", detail) from None
         added = earlier
-    except SupersededError:
-        detail = "This is no longer its study's current draft. Open the study again."
+    except SupersededError as error:
+        detail = str(error) or "This is no longer its study's current draft. Open the study again."
         raise Problem(409, "superseded", detail) from None
     response = opened(store, added, 201)
     response.headers["Location"] = f"versions/{added.report.version}"
@@ -115,16 +135,49 @@ def preview(
 ) -> ReportVersion:
     """What the same save would give, less the signature. Nothing is stored."""
     newest = find_version(store, report_id)
-    report = _next(store, engine, newest, edit.model_copy(update={"sign": False}))
-    return ReportVersion.of(report, newest.report.version + 1, actor.name)
+    if edit.abandon:
+        raise Problem(422, "invalid_parameter", "abandon has no preview: fetch the signed version.")
+    return ReportVersion.of(
+        _next(store, engine, newest, edit), newest.report.version + 1, actor.name
+    )
 
 
 def _next(store: Store, engine: Engine, newest: StoredVersion, edit: Edit) -> Report:
-    start = newest if edit.restore is None else find_version(store, newest.report.id, edit.restore)
-    report = engine.drafter.revise(start.report, edit)
-    if edit.sign:
-        try:
-            report = signed(report, "final")
-        except RefusalError as refusal:
-            raise Problem(409, refusal.code, refusal.detail) from None
-    return report.model_copy(update={"id": newest.report.id, "created": datetime.now(UTC)})
+    own = newest.report.id
+    report: Report = (
+        newest if edit.restore is None else find_version(store, own, edit.restore)
+    ).report
+    if edit.carry_over is not None:
+        earlier = find_version(store, edit.carry_over)
+        if earlier.study_uid != newest.study_uid or (
+            not newest.study_uid and earlier.identity != newest.identity
+        ):
+            raise Problem(422, "invalid_parameter", "carry_over: that draft is of another study.")
+        report = engine.drafter.carry_over(earlier.report, report)
+    replaced = store.history.last_signed(own)
+    report = amending(report, replaced.report if replaced else None)
+    if edit.addendum and edit.addendum.strip() and not replaced:
+        raise Problem(409, "not_signed", "An addendum follows a signature. Edit the draft itself.")
+    if edit.sign and edit.has_sections:
+        # A signature signs what was on the screen.
+        edit = edit.model_copy(update={"mend": False})
+    revised = engine.drafter.revise(report, edit)
+    return revised.model_copy(update={"id": own, "created": datetime.now(UTC)})
+
+
+def _signed(report: Report, overrule: bool) -> Report:
+    try:
+        return signed(report, "final", overrule)
+    except RefusalError as refusal:
+        raise Problem(409, refusal.code, refusal.detail) from None
+
+
+def _what_is_newer(store: Store, report_id: str, if_match: str) -> str:
+    """Who saved the newest version, and which parts of the edited one it changes."""
+    newest = find_version(store, report_id).report
+    number = re.search(r"\.(\d{1,9})\W*$", if_match)
+    edited = store.history.get(report_id, int(number[1])) if number else None
+    parts = changed_sections(edited.report, newest) if edited else []
+    changes = f" It changes: {', '.join(parts)}." if parts else ""
+    author = newest.author.replace("^", ", ")
+    return f"The newest version is another one, by {author}.{changes} Fetch it, and edit that."

@@ -6,10 +6,9 @@ from functools import partial
 from fastapi import APIRouter
 
 from cxrdraft.clinical.conflicts import stands_for
-from cxrdraft.clinical.decisions import DETAILS
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.finding import Finding, Region
+from cxrdraft.reports.finding import DETAILS, Finding, Region
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
 from cxrdraft.reports.retrieval import Query

@@ -5,6 +5,7 @@ from typing import Literal
 
 from cxrdraft.clinical.catalogue import describe
 from cxrdraft.reports import pairs
+from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Report, Sections
 from cxrdraft.reports.requests import Options
 from cxrdraft.reports.sentence import Sentence, Source
@@ -33,13 +34,25 @@ class Edit(Value):
     lines: tuple[Line, ...]
 
 
+class ShownFinding(Finding):
+    """An `unworded` one was present, and the bank had no sentence for it."""
+
+    unworded: bool = False
+
+
+class Shown(Report):
+    """A draft of release 0.1."""
+
+    findings: tuple[ShownFinding, ...]
+
+
 class Review(Value):
     """`draft` is the one last shown, with what was settled; `practice` marks the sample film."""
 
     version: Literal[1] = 1
     saved: datetime
     practice: bool = False
-    draft: Report
+    draft: Shown
     edit: Edit
 
     def as_version(self, report_id: str) -> ReportVersion:

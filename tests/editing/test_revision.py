@@ -6,16 +6,11 @@ import pytest
 
 from cxrdraft import RefusalError
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.drafting.revision import signed
+from cxrdraft.editing.signing import signed
 from cxrdraft.language import label_report, read_sentence
-from cxrdraft.reports.requests import Line, Revision
+from cxrdraft.reports.requests import Line
 from cxrdraft.reports.text import findings_lines
 from drafts import RIGHT_BASE, SURE, listed, sentences, states, texts
-
-
-@pytest.fixture
-def revise(drafter):
-    return lambda report, **change: drafter.revise(report, Revision(**change))
 
 
 def adding(report, *typed):
@@ -33,7 +28,7 @@ def test_an_answer_puts_the_ready_sentence_in_the_questions_place(draft, revise,
     report = draft({"pleural_effusion": "open"}, {"pleural_effusion": RIGHT_BASE})
     ready = getattr(report.questions[0], f"if_{answer}").text
     answered = revise(report, settled={"pleural_effusion": answer})
-    assert findings_lines(answered) == [ready if "[" in t else t for t in findings_lines(report)]
+    assert findings_lines(answered) == [ready if "?" in t else t for t in findings_lines(report)]
     reassures = answered.sections.impression[0].text == draft().sections.impression[0].text
     assert reassures == (answer == "absent")
     assert "NOTICES" not in signed(answered, "final").text
@@ -68,12 +63,12 @@ def test_a_typed_sentence_reaches_the_list_the_impression_and_urgency(
     assert [s.text for s in report.sections.findings if not s.source] == [typed]
 
 
-def test_pneumonia_brings_its_opacity_and_takes_it_away_again(draft, revise):
-    report = revise(draft(), **adding(draft(), "Right lower lobe pneumonia."))
+def test_pneumonia_brings_its_opacity_and_takes_it_away_again(draft, revise, add):
+    report = add(draft(), "Right lower lobe pneumonia.")
     assert states(report)["lung_opacity"] == "present" and "clear" not in report.text
     assert sum("lung_opacity" in s.affirms for s in sentences(report)) == 2
-    gone = revise(report, settled={"pneumonia": "absent"})
-    assert states(gone)["lung_opacity"] == "absent" and not any(s.affirms for s in sentences(gone))
+    gone = revise(report, findings=texts(report.sections.findings)[:-1], mend=True)
+    assert states(gone)["lung_opacity"] == "absent" and gone.text == draft().text
 
 
 def test_signing_needs_answers_and_no_contradiction(draft, revise):

@@ -1,0 +1,80 @@
+"""The one rule for whether a normal line of the draft's stays, and whether anything checked it."""
+
+from cxrdraft.clinical.assertions import Assertion, ParsedSentence
+from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
+from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out
+from cxrdraft.drafting.sentences import family, parse
+from cxrdraft.drafting.situation import Situation
+from cxrdraft.findings.said import excluded_by
+from cxrdraft.reports.sentence import Sentence
+
+
+def why_not(line: Sentence, now: Situation) -> str | None:
+    """Why a normal line cannot stay, or None if it can."""
+    return against_findings(line, now) or against_uncoded(line, now)
+
+
+def against_findings(line: Sentence, now: Situation) -> str | None:
+    """The finding that makes it untrue, is still open, or cannot be assessed."""
+    parsed = parse(line)
+    names = [name for name in excluded_by(parsed, now.possible) if name not in line.affirms]
+    # "No consolidation" is not safe beside an opacity, nor a normal mediastinum beside its aorta.
+    related = (n for name in outright(line) for n in _related(name))
+    names += [name for name in related if is_reported(now.possible.get(name))]
+    for name in names:
+        state = "reported" if is_reported(now.findings.get(name)) else "open on this film"
+        return f"{describe(name)} is {state}"
+    covered = {*ruled_out(parsed), *(GUARDED if "overall" in parsed.topics else ())}
+    if unseen := sorted(now.unseen & covered):
+        return f"{describe(unseen[0])} cannot be assessed"
+    if not covered and now.unseen >= set(GUARDED):
+        return "the film cannot be assessed"
+    hidden = {name for warning in now.report.warnings for name in warning.hides}
+    for name in (j for n in outright(line) for j in (n, *CATALOGUE[n].judged_by)):
+        if name in hidden and name in now.findings and now.findings[name].state == "not_assessed":
+            return f"{describe(name)} is out of view"
+    return None
+
+
+def against_uncoded(line: Sentence, now: Situation) -> str | None:
+    """What we do not understand is not normal: it takes away the line that calls its part so."""
+    parsed = parse(line)
+    is_general = not parsed.assertions or any(claim.implied for claim in parsed.assertions)
+    for part in now.uncoded:
+        if "overall" in parsed.topics or (
+            is_general and set(part.parsed.uncoded) & set(parsed.topics)
+        ):
+            return f'it may not hold beside "{part.text}"'
+    return None
+
+
+def is_checked(line: Sentence, findings: Findings) -> bool:
+    """Whether a network or the reader judged all that the line is there to deny."""
+    if "overall" in parse(line).topics:
+        return all(name in findings and findings[name].state != "not_assessed" for name in GUARDED)
+
+    def is_absent(name: str) -> bool:
+        judged = next((findings[n] for n in family(name) if n in findings), None)
+        return judged is not None and judged.state == "absent"
+
+    return bool(outright(line)) and all(map(is_absent, outright(line)))
+
+
+def outright(line: Sentence) -> tuple[str, ...]:
+    """The findings that a line is there to deny, and not those that its words also cover."""
+    parsed = parse(line)
+    claims = _denials(parsed)
+    if "overall" in parsed.topics:
+        return tuple(claim.finding for claim in claims if not claim.sweeping)
+    return tuple(
+        dict.fromkeys(c.finding for c in [c for c in claims if not c.sweeping] or claims[:1])
+    )
+
+
+def _denials(parsed: ParsedSentence) -> list[Assertion]:
+    return [claim for claim in parsed.assertions if claim.polarity == "denied"]
+
+
+def _related(name: str) -> set[str]:
+    facts = CATALOGUE[name]
+    return set() if facts.topic == "devices" else {*family(name), *facts.judged_by} - {name}
