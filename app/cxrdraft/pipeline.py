@@ -6,13 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from cxrdraft.drafting.composer import blank, compose
+from cxrdraft.drafting.composer import blank, compose, under_prior
 from cxrdraft.drafting.offers import Offers
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.results import look_alikes, results
 from cxrdraft.drafting.wording import Wording
 from cxrdraft.editing.carrying import carry_over
 from cxrdraft.editing.revision import revise
+from cxrdraft.editing.upgrade import upgraded
 from cxrdraft.findings.evidence import Evidence, weigh
 from cxrdraft.findings.model import Film
 from cxrdraft.imaging import unpacked, warm_up
@@ -113,6 +114,10 @@ class Drafter:
     def carry_over(self, earlier: Report, fresh: Report) -> Report:
         """A newer draft of a study, with the work that a reader did on the earlier one."""
         return carry_over(earlier, fresh, Wording(self.quotations, detail=True))
+
+    def with_prior(self, draft: Report, options: Options) -> Report:
+        """A new draft like an unedited one, under the prior of `options`. It needs no film."""
+        return under_prior(upgraded(draft), options, Wording(self.quotations))
 
     def blank(self, study: StudyRef, warning: Caution, options: Options) -> Report:
         """A draft of a study that could not be read: the template's defaults, and no verdict."""

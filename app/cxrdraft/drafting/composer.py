@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -17,6 +17,8 @@ from cxrdraft.drafting.wording import Wording
 from cxrdraft.drafting.writing import called_for, written
 from cxrdraft.findings.decisions import decide
 from cxrdraft.findings.evidence import Evidence
+from cxrdraft.findings.instances import instances_of
+from cxrdraft.findings.prior import Prior, with_prior
 from cxrdraft.imaging import Identity
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.basis import Basis, Edits, finding_of
@@ -46,7 +48,9 @@ def compose(
     )
     report = _normal(study, evidence.warnings, wording, options, versions)
     header = {"indication": indication_of(exam, options), "technique": technique_of(exam)}
-    basis = _basis(report.basis or Basis(), evidence, wording)
+    doubts = map(question_of, {doubt.id: doubt for doubt in evidence.doubts}.values())
+    start = (report.basis or Basis()).model_copy(update={"questions": tuple(doubts)})
+    basis = _basis(start, evidence.findings, evidence.seen, evidence.prior, wording)
     changes = {
         "sections": report.sections.model_copy(update=header),
         "detector": options.detected.source if options.detected else None,
@@ -65,6 +69,32 @@ def blank(
     report = _normal(study, (unjudged,), wording, options, versions)
     edits = decide(report.basis or Basis(), Edits(), options.settled, ())
     return _first(report.model_copy(update={"edits": edits}), wording)
+
+
+def under_prior(draft: Report, options: Options, wording: Wording) -> Report:
+    """A draft that no reader has edited, under another prior or none. Its probabilities stay."""
+    basis, prior = draft.basis or Basis(), Prior.of(options, options.prior_date or date.today())
+    before = {finding.name: finding for finding in basis.before_prior}
+    seen = {
+        f.name: before.get(f.name, f).model_copy(update={"prior": None})
+        for f in basis.findings
+        if f.prior != "present" or f.name in before
+    }
+    listed = {
+        name: f.with_instances(instances_of(f)) if f.state == "indeterminate" else f
+        for name, f in with_prior(seen, prior).items()
+    }
+    doubts = (q for q in basis.questions if finding_of(q.id) not in (*CATALOGUE, "prior"))
+    start = basis.model_copy(update={"questions": tuple(doubts), "retired": ()})
+    header = {"comparison": comparison_of(options), "findings": (), "impression": ()}
+    changes = {
+        "id": str(uuid.uuid4()),
+        "created": datetime.now(UTC),
+        "sections": draft.sections.model_copy(update=header),
+        "dropped": tuple(d for d in draft.dropped if all(d.text != s.text for s in basis.normal)),
+        "basis": _basis(start, listed, seen, prior, Situation(draft, wording).wording),
+    }
+    return _first(draft.model_copy(update=changes), wording)
 
 
 def normal_report(template: str | None, wording: Wording) -> NormalReport:
@@ -124,21 +154,29 @@ def _normal(
     )
 
 
-def _basis(normal: Basis, evidence: Evidence, wording: Wording) -> Basis:
-    """Each finding keeps just the details that its sentence or its question names."""
-    findings, worded = dict(evidence.findings), []
-    for name in evidence.named("present"):
-        finding = phrasebook.as_phrased(findings[name])
-        sentence = wording.statement(finding, "findings")
-        findings[name] = as_worded(finding, sentence)
-        worded.append(sentence.model_copy(update={"id": statement_id(name, findings[name])}))
-    questions = list(questions_of(findings, evidence.prior, evidence.recalled, wording))
-    for name in evidence.named("indeterminate"):
-        asked = (each for q in questions if q.finding == name for each in q.instances)
-        findings[name] = findings[name].with_instances(asked)
-    known = {"findings": tuple(findings.values()), "worded": tuple(worded)}
-    doubts = map(question_of, {doubt.id: doubt for doubt in evidence.doubts}.values())
-    return normal.model_copy(update=known | {"questions": (*questions, *doubts)})
+def _basis(start: Basis, listed: Findings, seen: Findings, prior: Prior, wording: Wording) -> Basis:
+    """Each finding keeps just the details that its sentence or its questions name."""
+    findings, worded = dict(listed), {line.id: line for line in start.worded}
+    for name, finding in listed.items():
+        if finding.state == "present" and statement_id(name, finding) not in worded:
+            sentence = wording.statement(phrasebook.as_phrased(finding), "findings")
+            findings[name] = as_worded(phrasebook.as_phrased(finding), sentence)
+            id = statement_id(name, findings[name])
+            worded[id] = sentence.model_copy(update={"id": id})
+    questions = list(questions_of(findings, seen, prior, wording))
+    for name, finding in listed.items():
+        if finding.state == "indeterminate":
+            asked = (each for q in questions if q.finding == name for each in q.instances)
+            findings[name] = finding.with_instances(asked)
+    affirmed = (name for name, finding in listed.items() if finding.prior == "present")
+    before = (findings[n] if seen[n].state == "present" else seen[n] for n in affirmed if n in seen)
+    known = {
+        "findings": tuple(findings.values()),
+        "before_prior": tuple(before),
+        "worded": tuple(worded.values()),
+        "questions": (*questions, *start.questions, *map(question_of, prior.doubts)),
+    }
+    return start.model_copy(update=known)
 
 
 def _decided(basis: Basis, settled: Settled, evidence: Evidence) -> Edits:

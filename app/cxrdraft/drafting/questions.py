@@ -1,6 +1,6 @@
 """What a draft asks: the model's doubts, each instance of the prior, and what has no code."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -15,9 +15,9 @@ from cxrdraft.reports.sentence import Question, Sentence
 
 
 def questions_of(
-    findings: Findings, prior: Prior, recalled: Collection[str], wording: Wording
+    findings: Findings, seen: Findings, prior: Prior, wording: Wording
 ) -> Iterator[Question]:
-    """The findings that are `recalled` are open only because the prior report affirmed them."""
+    """`seen` is the list as it was before the prior report spoke."""
     for name, finding in findings.items():
         earlier = _not_stated(finding, prior.instances.get(name, ()))
         related = [
@@ -26,8 +26,8 @@ def questions_of(
             if name in (other, CATALOGUE[other].kind_of) and other in findings
             for each in known
         ]
-        seen = () if name in recalled else finding.instances
-        unexplained = [i for i in seen if not any(may_be_same(name, i, r) for r in related)]
+        suspected = seen[name].instances if name in seen else ()
+        unexplained = [i for i in suspected if not any(may_be_same(name, i, r) for r in related)]
         doubted = finding.state == "indeterminate" and bool(unexplained or not related)
         if doubted:
             own = finding.with_instances(unexplained or finding.instances)

@@ -1,64 +1,71 @@
 """A reader's work, carried over to a newer draft of the same study."""
 
-from cxrdraft.drafting.sentences import key_of
+from itertools import count
+
+from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
 from cxrdraft.drafting.writing import BOTH, called_for, written
 from cxrdraft.editing.upgrade import upgraded
-from cxrdraft.reports.basis import Basis, Edits, finding_of
+from cxrdraft.reports.basis import Basis, Decision, Edits, finding_of
 from cxrdraft.reports.report import Report
+from cxrdraft.reports.sentence import Sentence
 
 
 def carry_over(earlier: Report, fresh: Report, wording: Wording) -> Report:
     """`fresh` with the lines, the decisions and the header that a reader gave `earlier`."""
     earlier, fresh = upgraded(earlier), upgraded(fresh)
-    edits = _still_meant(earlier, fresh.basis or Basis())
-    carried = ("recommendations", "addenda", *edits.header)
-    sections = {name: getattr(earlier.sections, name) for name in carried}
-    shown = {s.id: s for s in (*fresh.sections.findings, *fresh.sections.impression)}
-    for name in BOTH:
-        # The draft's lines hold the reader's in their places, and then follow the new film.
-        lines = [
-            shown.get(line.id, line) if line.owner == "draft" else line
-            for line in getattr(earlier.sections, name)
-        ]
-        there = {line.id for line in lines}
-        lines += [
-            s for s in getattr(fresh.sections, name) if s.owner == "reader" and s.id not in there
-        ]
-        sections[name] = tuple(line for line in lines if line.id not in edits.deleted)
+    edits = _both(_still_meant(Situation(earlier, wording), fresh.basis or Basis()), fresh.edits)
+    header = set(earlier.edits.header) - set(fresh.edits.header)
+    sections = {name: getattr(earlier.sections, name) for name in ("addenda", *header)}
+    sections |= {name: _lines(name, earlier, fresh) for name in (*BOTH, "recommendations")}
     changes = {"sections": fresh.sections.model_copy(update=sections), "edits": edits}
     now = Situation(fresh.model_copy(update=changes), wording)
     return written(now, called_for(now)).model_copy(update={"removed": ()})
 
 
-def _still_meant(earlier: Report, basis: Basis) -> Edits:
-    """An answer goes with its question. A Yes keeps the details to which it was said."""
-    before = {q.id: q for q in (earlier.basis or Basis()).questions}
-    ids = {question.text: question.id for question in basis.questions}
-    said = {key_of(line) for line in earlier.sections.findings if line.owner == "draft"}
-    stated = {f.name: f.instances for f in (earlier.basis or Basis()).findings}
+def _lines(section: str, earlier: Report, fresh: Report) -> tuple[Sentence, ...]:
+    """In the earlier order. The draft's own lines then come and go with the new list."""
+    new = {line.id: line for line in getattr(fresh.sections, section)}
+    lines = [
+        new.get(line.id, line) if line.owner == "draft" else line
+        for line in getattr(earlier.sections, section)
+    ]
+    known = {each for line in lines for each in (line.id, line.text)}
+    since = (s for s in new.values() if s.owner == "reader" and known.isdisjoint((s.id, s.text)))
+    return (*lines, *since)
+
+
+def _both(earlier: Edits, fresh: Edits) -> Edits:
+    """What the reader has done on the new draft already is the later word."""
+    lists = ("dismissed", "deleted", "header")
+    joined = {n: tuple(sorted({*getattr(earlier, n), *getattr(fresh, n)})) for n in lists}
+    urgent = earlier.urgent if fresh.urgent is None else fresh.urgent
+    return Edits(decisions=earlier.decisions | fresh.decisions, urgent=urgent, **joined)
+
+
+def _still_meant(then: Situation, basis: Basis) -> Edits:
+    """An answer goes with its question, and a Yes keeps the details to which it was said."""
+    asked = {question.id: question for question in then.basis.questions}
 
     def renamed(key: str) -> str | None:
-        question = before.get(key)
-        if question is None or question.text in ids:
-            return ids[question.text] if question else key
-        return key if key in stated else None
+        if key not in asked or (key in CATALOGUE and key not in unsaid):
+            return key
+        same = [question.id for question in basis.questions if question.text == asked[key].text]
+        return key if key in same else next(iter(same), None)
 
-    decisions = {}
-    for key, decision in earlier.edits.decisions.items():
-        own = before[key].instances if key in before else stated.get(key, ())
-        if decision.state == "present" and not decision.only and len(own) == 1 and key in said:
-            details = own[0].model_copy(
-                update=decision.details.model_dump(exclude_none=True, exclude={"region", "old"})
-            )
-            decision = decision.model_copy(
-                update={"details": details.model_copy(update={"region": None})}
-            )
+    unsaid, decisions = then.listing.unsaid, dict[str, Decision]()
+    for key, decision in then.edits.decisions.items():
         new = renamed(key)
-        if new is None and decision.state == "present" and finding_of(key) in stated:
-            new = f"{finding_of(key)}.{len(basis.questions) + len(decisions) + 1}"
-        if new:
-            decisions[new] = decision
-    dismissed = tuple(filter(None, map(renamed, earlier.edits.dismissed)))
-    return earlier.edits.model_copy(update={"decisions": decisions, "dismissed": dismissed})
+        if key not in unsaid or (new and key in asked):
+            decisions |= {new: decision} if new else {}
+            continue
+        taken = {*then.edits.decisions, *(question.id for question in basis.questions)}
+        name = finding_of(key)
+        free = (each for n in count(1) if (each := f"{name}.{n}") not in (*taken, *decisions))
+        for at, instance in enumerate(unsaid[key].instances):
+            own = instance.model_copy(update={"region": None})
+            held = Decision(state="present", details=own, only=True)
+            decisions[key if key == name and not at else next(free)] = held
+    dismissed = tuple(filter(None, map(renamed, then.edits.dismissed)))
+    return then.edits.model_copy(update={"decisions": decisions, "dismissed": dismissed})

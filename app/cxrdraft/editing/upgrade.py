@@ -6,7 +6,7 @@ Its text, its sentences and its findings stay as they were stored.
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS
 from cxrdraft.clinical.conflicts import is_reported, stands_for
 from cxrdraft.drafting.normal_lines import outright
 from cxrdraft.drafting.questions import question_about
@@ -108,9 +108,18 @@ def _basis(report: Report) -> Basis:
         else finding
         for finding in report.findings
     ]
+    recalled = [f for f in findings if f.prior == "present" and f.name in FINDINGS]
     return Basis(
-        findings=tuple(findings), questions=(*report.questions, *unasked), normal=tuple(normal)
+        findings=tuple(findings),
+        before_prior=tuple(f if f.state == "present" else _anywhere(f) for f in recalled),
+        questions=(*report.questions, *unasked),
+        normal=tuple(normal),
     )
+
+
+def _anywhere(finding: Finding) -> Finding:
+    """Whether the film or the prior gave an open finding its details is not known."""
+    return finding.with_instances([Instance()] * bool(finding.instances))
 
 
 def _edits(report: Report) -> Edits:

@@ -1,7 +1,7 @@
 """The findings list of a study, and where on its films each finding lies."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -24,10 +24,7 @@ from cxrdraft.reports.requests import Options
 
 @dataclass(frozen=True)
 class Evidence:
-    """`film` is the view on which normal anatomy is looked for.
-
-    `recalled` are the findings that are open only because the prior report affirmed them.
-    """
+    """`film` is the view on which normal anatomy is looked for. `seen` has no prior in it."""
 
     findings: Findings
     places: Mapping[str, Place]
@@ -35,7 +32,7 @@ class Evidence:
     prior: Prior
     warnings: tuple[Caution, ...]
     doubts: tuple[Doubt, ...] = ()
-    recalled: tuple[str, ...] = ()
+    seen: Findings = field(default_factory=dict)
 
     def named(self, state: State) -> list[str]:
         """The findings in one state, the most important first."""
@@ -65,15 +62,14 @@ def weigh(
         warnings += unknown
     seen, close_calls = resolve(findings)
     findings = with_prior(seen, prior)
-    recalled = [n for n, f in findings.items() if n not in seen or f.state != seen[n].state]
     evidence = Evidence(findings, places, films[0], prior, (*warnings, *close_calls))
     places = places | {name: evidence.place_of(finding) for name, finding in findings.items()}
     return replace(
         evidence,
         findings={name: _shown(each, places[name], options) for name, each in findings.items()},
         places=places,
-        doubts=(*doubts, *prior.doubts),
-        recalled=tuple(recalled),
+        doubts=tuple(doubts),
+        seen={name: _shown(each, places[name], options) for name, each in seen.items()},
     )
 
 

@@ -13,6 +13,9 @@ class Basis(Value):
     """What the model, the detectors and the prior report gave. Only a template changes it."""
 
     findings: tuple[Finding, ...] = ()
+    before_prior: tuple[Finding, ...] = Field(
+        default=(), description="Those that the prior affirmed, as the film alone left them."
+    )
     questions: tuple[Question, ...] = ()
     normal: tuple[Sentence, ...] = Field(default=(), description="The template's Findings.")
     retired: tuple[str, ...] = Field(

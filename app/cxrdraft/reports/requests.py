@@ -20,7 +20,7 @@ _DECISION = Field(
 # A state, and any details in any order: "present:left:small". `clinical.decisions` reads it.
 Settled = dict[str, Annotated[str, _DECISION]]
 Text = Annotated[str, Field(max_length=2000)]
-Template = Annotated[str, Field(max_length=10000)]
+Template = Annotated[str, Field(max_length=100000)]
 
 
 class Detection(Value):

@@ -61,7 +61,8 @@ def without_maps(report: Report) -> Report:
 def bare_basis(basis: Basis) -> Basis:
     """The same for what a report is worked out from."""
     lines = {name: tuple(map(_bare, getattr(basis, name))) for name in ("normal", "worded")}
-    return basis.model_copy(update=lines | _bare_list(basis))
+    before = tuple(f.model_copy(update={"patch_map": None}) for f in basis.before_prior)
+    return basis.model_copy(update={**lines, **_bare_list(basis), "before_prior": before})
 
 
 def _bare_list(whole: Report | Basis) -> dict[str, object]:
