@@ -181,7 +181,19 @@ def test_versions_go_in_order_and_a_parked_one_never_overwrites_a_later(database
                 job = queue.claim(kind)
                 assert (job.version, queue.claim(kind)) == (version, None)
                 queue.done(job)
-        assert [(job.step, job.version) for job in list_parked(store.database)] == [("sr", 0)]
+        assert list_parked(store.database) == []
+
+
+def test_a_delivery_that_is_sent_again_waits_for_a_later_one_on_its_way(store):
+    queue = Queue(store.database, 60)
+    with store.database.begin() as connection:
+        for version in (1, 2):
+            enqueue_deliveries(connection, ["mllp"], "draft", version)
+    queue.park(queue.claim("mllp"), "Rejected.")
+    later = queue.claim("mllp")
+    assert (send_again(store.database, None), queue.claim("mllp")) == (1, None)
+    queue.done(later)
+    assert count_jobs(store.database) == {}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -15,6 +15,8 @@ from alembic.config import Config
 from typer.testing import CliRunner
 
 from cxrdraft.cli import reviews
+from cxrdraft.reports.report import Contradiction
+from cxrdraft.reports.sentence import Question
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.store.audit import Actor, AuditQuery, read_audit
 from cxrdraft.store.database import StoreUnavailableError
@@ -22,9 +24,15 @@ from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Queue
 from cxrdraft.store.retention import purge
 from cxrdraft.store.reviews import stored_pairs
-from cxrdraft.store.versions import Save, StaleError, SupersededError
+from cxrdraft.store.versions import (
+    NotAReaderError,
+    NotSignedError,
+    Save,
+    StaleError,
+    SupersededError,
+)
 from cxrdraft.store.worklist import WorklistQuery, read_worklist
-from pacs_samples import EFFUSION, identity, report, saying
+from pacs_samples import EFFUSION, NAME, identity, report, saying
 
 JANE = Actor(name="Roe^Jane", can_sign=True)
 RELEASED = Path(__file__).parents[1] / "release" / "stored"
@@ -79,13 +87,11 @@ def test_a_readers_work_outlasts_another_model_but_not_another_patient(store):
     save(store, first.id, status="final")
     assert not store.keep(saying("Another model's words."), identity()).current
     assert listed(store) == [first.id]
-    (found,) = store.signed_reports(patient=("MRN-42", "GENERAL"), accession="ACC-9")
+    (found,) = store.signed_reports()
     assert (found.report.author, found.report.version) == ("Roe^Jane", 1)
-    assert list(store.signed_reports(patient=("mrn-42", "GENERAL"))) == []
-    assert list(store.signed_reports(since=first.created + timedelta(1))) == []
 
     second = store.keep(report(), identity(patient_id="MRN-43")).report
-    assert list(store.signed_reports(patient=("MRN-42", "GENERAL"))) == []
+    assert list(store.signed_reports()) == []
     with pytest.raises(SupersededError):
         save(store, first.id, 1, status="final")
     amended = save(store, second.id, status="final")
@@ -107,6 +113,46 @@ def test_the_worklist_follows_the_newest_version_through_pages_and_searches(stor
     assert listed(store, q="%") == listed(store, q="\0z") == []
     assert listed(store, state=["edited", "signed"]) == list("abd")
     assert listed(store, since=date(2024, 1, 2), until=date(2024, 1, 3)) == list("cb")
+
+
+@pytest.mark.parametrize(
+    "q", ["tar", "Tarou Yamada", "山田", "太郎", "山田太郎", "たろう", "smith"]
+)
+def test_the_search_finds_any_name_in_any_script(tmp_path, q):
+    with Store(f"sqlite:///{tmp_path}/drafts.sqlite") as store:
+        store.keep(report(id="a"), identity(patient_name=NAME.replace("Yamada", "Yamada-Smith")))
+        store.keep(report(id="b"), identity("1.2", patient_name="Yamada^Hanako"))
+        assert listed(store, q=q) == ["a"]
+
+
+def test_a_question_about_an_urgent_finding_lifts_its_study(store):
+    for day, name in enumerate(("urgent", "pneumothorax", "edema", "none"), 1):
+        question = Question(finding=name, probability=0.2, if_present=EFFUSION, if_absent=EFFUSION)
+        asked = {"questions": (question,) * (day in (2, 3)), "urgent": day == 1}
+        store.keep(report(id=name, created=datetime(2024, 1, day), **asked), identity(f"1.{day}"))
+    assert listed(store) == ["urgent", "pneumothorax", "none", "edema"]
+    assert listed(store, q="tarou yama") == listed(store)
+    rows = read_worklist(store.database, WorklistQuery()).rows
+    assert [(row.possible, row.possibly_urgent) for row in rows[1:]] == [
+        (("pneumothorax",), True), ((), False), (("edema",), False)
+    ]  # fmt: skip
+
+
+def test_only_a_reader_changes_what_was_signed_and_can_go_back_to_it(store):
+    draft, program = store.keep(report(), identity()).report, Actor(name="API key 1")
+    with pytest.raises(NotSignedError):
+        store.history.abandon(draft.id, 0, JANE)
+    flag = Contradiction(finding="edema", sentence="Mine.", message="It disagrees.")
+    signed = save(store, draft.id, status="final", contradictions=(flag,))
+    save(store, draft.id, 1, "Second thoughts.")
+    with pytest.raises(NotAReaderError):
+        store.history.add(Save(report(id=draft.id), 2, program), ())
+    back = store.history.abandon(draft.id, 2, JANE)
+    assert (back.report.version, back.report.text) == (3, signed.report.text)
+    assert store.history.as_signed(back) == store.history.last_signed(draft.id) == signed
+    assert listed(store, state=["signed"]) == [draft.id]
+    details = [entry.detail for entry in read_audit(store.database, AuditQuery())]
+    assert details == ["amendment abandoned", None, "final; contradictions overruled"]
 
 
 def test_retention_goes_in_batches_and_spares_what_was_signed(store, monkeypatch):

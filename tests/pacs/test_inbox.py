@@ -13,6 +13,7 @@ from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.store.audit import Actor
+from cxrdraft.store.current import NewDraft
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import count_jobs
 from cxrdraft.store.retention import purge
@@ -54,7 +55,7 @@ def image(number, data=None):
 
 def push(inbox, number, draft):
     inbox.receive(STUDY, [image(number)])
-    return inbox.drafted(inbox.queue.claim("draft"), draft, identity())
+    return inbox.drafted(inbox.queue.claim("draft"), NewDraft(draft, identity()))
 
 
 def deliver(inbox):
@@ -116,7 +117,7 @@ def test_an_image_that_arrives_during_drafting_voids_that_draft(inbox, store):
     inbox.receive(STUDY, [image(1)])
     stale = inbox.queue.claim("draft")
     inbox.receive(STUDY, [image(2)])
-    assert inbox.drafted(stale, report(), identity()) is None
+    assert inbox.drafted(stale, NewDraft(report(), identity())) is None
     assert store.find(STUDY) == []
     assert inbox.queue.claim("draft").subject == STUDY
 
@@ -130,8 +131,8 @@ def test_the_job_of_a_dead_worker_is_taken_over_and_a_living_one_keeps_it(inbox,
     assert inbox.queue.claim("draft") is None
     wait(SETTINGS.lease_seconds)
     second = inbox.queue.claim("draft")
-    assert inbox.drafted(first, report(), identity()) is None
-    assert inbox.drafted(second, report(), identity()) is not None
+    assert inbox.drafted(first, NewDraft(report(), identity())) is None
+    assert inbox.drafted(second, NewDraft(report(), identity())) is not None
 
 
 def test_a_failure_is_retried_later_and_later_and_its_reason_shown(inbox, wait):
@@ -150,7 +151,9 @@ def test_a_failure_is_retried_later_and_later_and_its_reason_shown(inbox, wait):
 def test_an_urgent_draft_is_delivered_first(inbox):
     push(inbox, 1, report())
     inbox.receive("1.2.4", [image(1)])
-    urgent = inbox.drafted(inbox.queue.claim("draft"), report(urgent=True), identity("1.2.4"))
+    urgent = inbox.drafted(
+        inbox.queue.claim("draft"), NewDraft(report(urgent=True), identity("1.2.4"))
+    )
     assert deliver(inbox)[0] == ("sr", urgent)
 
 

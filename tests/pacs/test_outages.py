@@ -17,6 +17,7 @@ from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.store import postgres
+from cxrdraft.store.current import NewDraft
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import count_jobs
@@ -57,7 +58,7 @@ def test_pushes_stop_short_of_a_full_disk_so_that_retention_can_make_room(inbox,
         push(inbox, "1.3")
     assert gauges(inbox, monkeypatch) == gauges(inbox, monkeypatch) == [0, 1]
     while job := inbox.queue.claim("draft"):
-        inbox.drafted(job, report(), identity(job.subject))
+        inbox.drafted(job, NewDraft(report(), identity(job.subject)))
     purge(inbox.database, SETTINGS, time.time() + 4 * 86400)
     assert gauges(inbox, monkeypatch) == [1, 0]
     push(inbox, "1.3")

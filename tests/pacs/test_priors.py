@@ -4,11 +4,14 @@ import asyncio
 import json
 
 import pytest
+from pydicom import Dataset
 from pydicom.uid import generate_uid
 
-from cxrdraft.exchange.dicom.earlier_studies import precedes
+from cxrdraft.exchange.dicom.earlier_studies import earlier_radiographs, precedes
+from cxrdraft.imaging import read_identity
+from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.store.priors import read_prior
-from pacs_samples import filed_report, film, identity, read, related, texts
+from pacs_samples import filed_report, film, identity, read, rejection_note, related, texts
 from pacs_servers import DRIP, orthanc, peer, sign
 from serving import free_port, serving, until
 
@@ -138,7 +141,12 @@ def test_a_failing_pacs_costs_the_prior_and_every_format_says_so(drafter, tmp_pa
     [
         ({"study_date": "20240505"}, True),
         ({"study_time": "0714"}, True),
-        ({"study_date": "20240505", "patient_name": "Married^Since", "birth_date": ""}, True),
+        ({"study_date": "20240505", "patient_name": "Married^Since"}, True),
+        ({"study_date": "20240505", "patient_name": "Since^Tarou", "birth_date": ""}, True),
+        ({"study_date": "20240505", "sex": "F"}, True),
+        ({"study_date": "20240505", "patient_name": "Other^Person", "birth_date": ""}, False),
+        ({"study_date": "20240505", "patient_name": "Other^Person", "sex": "F"}, False),
+        ({"study_date": "20240505", "sex": "F", "birth_date": ""}, False),
         ({"study_time": "071500"}, False),
         ({"study_time": ""}, False),
         ({"study_date": ""}, False),
@@ -151,3 +159,71 @@ def test_a_failing_pacs_costs_the_prior_and_every_format_says_so(drafter, tmp_pa
 )
 def test_what_counts_as_an_earlier_study_of_the_same_patient(changes, expected):
     assert precedes(identity(**{"study_uid": "1.2.2", **changes}), identity()) == expected
+
+
+@pytest.mark.parametrize("shared", ["UNKNOWN", "unk", "0", "000-000", "-", "?", "N/A", "99999", ""])
+def test_an_id_that_strangers_share_links_no_studies(shared):
+    earlier = identity("1.2.2", study_date="20240505", patient_id=shared)
+    assert not precedes(earlier, identity(patient_id=shared))
+
+
+def test_an_issuer_that_is_named_only_by_its_oid_counts():
+    def issued(oid, day):
+        qualifiers = Dataset()
+        qualifiers.UniversalEntityID = oid
+        return read_identity(taken("7", day, IssuerOfPatientIDQualifiersSequence=[qualifiers]))
+
+    today = issued("1.2.1", "20240102")
+    assert precedes(issued("1.2.1", "20240101"), today)
+    assert not precedes(issued("1.2.2", "20240101"), today)
+    assert not precedes(read_identity(taken("7", "20240101")), today)
+
+
+@pytest.mark.parametrize(("issuer", "found"), [(None, 1), ("GENERAL", 1), ("ELSEWHERE", 0)])
+def test_an_archive_may_leave_out_the_issuer_and_gives_the_time_only_if_asked(issuer, found):
+    def answer(request):
+        match = Dataset()
+        match.update({"PatientID": "MRN-42", "StudyInstanceUID": "1.2", "StudyDate": "20240506"})
+        match.update({"StudyTime": "0600"} if "includefield=00080030" in request.path else {})
+        match.update({"IssuerOfPatientID": issuer} if issuer else {})
+        return 200, {}, json.dumps([match.to_json_dict()]).encode()
+
+    async def search():
+        async with PacsSettings(pacs_url=mock.url).archive() as archive:
+            return await earlier_radiographs(archive, identity())
+
+    with peer() as mock:
+        mock.answer = answer
+        assert len(asyncio.run(search())) == found
+
+
+def test_a_prior_cannot_be_later_than_its_study(hospital):
+    asked = {"content": taken("FIVE", "20240101"), "params": {"prior_date": "2024-01-02"}}
+    refused = hospital[1].client.post("/report", **asked)
+    assert (refused.status_code, refused.json()["code"]) == (422, "invalid_parameter")
+
+
+def test_a_draft_follows_its_prior_as_that_is_signed_and_withdrawn(hospital):
+    pacs, service = hospital
+    first, second = taken("SIX", "20240301"), taken("SIX", "20240915")
+    pacs.store([first, second])
+    earlier, unread = drafted(service, first), drafted(service, second)
+    path = f"/reports/{unread['id']}"
+    tag = {"If-Match": service.client.get(f"{path}/current").headers["etag"]}
+    service.client.post(f"{path}/versions", json={"indication": "Mine"}, headers=tag)
+    sign(service, earlier, "nodule:present:right")
+    draft = drafted(service, second)
+    assert "lung_lesion" in said_before(draft)
+    superseded = service.client.get(f"{path}/current").json()["superseded"]
+    assert superseded["by"] == draft["id"] and "prior has changed" in superseded["message"]
+
+    drafted(service, first)  # so the PACS holds the signed SR, and goes on holding it
+    replacement = film(uid(first), 1, PatientID="SIX", StudyDate="20240301")
+    for file in (rejection_note(first, "113038"), replacement):
+        service.client.post("/dicomweb/studies", **related(file))
+    drafted(service, first)
+    for export in ("/current?format=hl7", "?format=sr"):
+        assert service.client.get(f"/reports/{earlier['id']}{export}").status_code == 409
+    assert said_before(drafted(service, second)) == set()
+    upload = service.client.post("/report", content=taken("SIX", "20240401")).json()
+    assert said_before(upload) == set()

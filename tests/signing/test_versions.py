@@ -133,6 +133,7 @@ def test_a_signed_report_is_corrected_by_an_amendment_and_all_is_audited(service
     assert "NOTICES" not in tab.get("current?format=text&notices=false").text
     final = tab.save(sign=True)
     assert (final["status"], final["notices"]) == ("final", [])
+    assert refusal(Open(service, tab.id, {}).post(indication="Cough")) == (403, "not_a_reader")
     sr = tab.get("current?format=sr")
     assert "ACC-9-final-v1.dcm" in sr.headers["content-disposition"]
     edited = tab.save(settled="pneumothorax:present")

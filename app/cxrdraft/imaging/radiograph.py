@@ -31,6 +31,7 @@ class Identity(Value):
 
     patient_id: str = ""
     issuer: str = ""
+    issuer_oid: str = ""  # the issuer's Universal Entity ID
     patient_name: str = ""
     birth_date: str = ""
     sex: str = ""

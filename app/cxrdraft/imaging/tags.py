@@ -74,6 +74,7 @@ def identity_of(dataset: Dataset) -> Identity:
     fields = {name: text(dataset, keyword) for name, keyword in _IDENTITY.items()}
     return Identity(
         **fields,
+        issuer_oid=issuer_oid_of(dataset),
         placer_order=_requested(dataset, "PlacerOrderNumberImagingServiceRequest"),
         indication=_requested(dataset, *_INDICATIONS),
         age=_age(dataset),
@@ -85,6 +86,12 @@ def identity_of(dataset: Dataset) -> Identity:
         },
         instances=(instance,),
     )
+
+
+def issuer_oid_of(dataset: Dataset) -> str:
+    """Some sites name the issuer of a patient ID only in this way."""
+    qualifiers = items(dataset, "IssuerOfPatientIDQualifiersSequence")
+    return text(qualifiers[0], "UniversalEntityID") if qualifiers else ""
 
 
 def check_tags(dataset: Dataset) -> None:

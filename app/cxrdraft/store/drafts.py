@@ -1,7 +1,5 @@
 """Kept drafts. Every method blocks, and may be called from any thread."""
 
-import time
-import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -9,18 +7,18 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from cxrdraft.exchange.uids import fingerprint
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
+from cxrdraft.store.current import CarryOver, NewDraft, draft_row, insert_draft, make_current
 from cxrdraft.store.database import equals, open_database, transaction, upsert
-from cxrdraft.store.priors import Prior, keep_prior
-from cxrdraft.store.stored import StoredDraft, stored_draft
-from cxrdraft.store.tables import drafts, images, studies, versions
+from cxrdraft.store.priors import Prior
+from cxrdraft.store.signed import signed_reports
+from cxrdraft.store.stored import StoredDraft, StoredVersion, stored_draft
+from cxrdraft.store.tables import drafts, images
 from cxrdraft.store.versions import History
-from cxrdraft.store.worklist import relist
 
-__all__ = ["Store", "StoredDraft", "make_current"]
+__all__ = ["Store", "StoredDraft"]
 
 _PAGE = 200
 
@@ -31,7 +29,6 @@ class Store:
     def __init__(self, url: str) -> None:
         self.database = open_database(url)
         self.history = History(self.database)
-        self.signed_reports = self.history.signed_reports
 
     def __enter__(self) -> Self:
         return self
@@ -81,15 +78,31 @@ class Store:
         rows = self._rows(query.where(equals(images.c.study_uid, study_uid)))
         return [row.data for row in sorted(rows, key=lambda row: row.sop_uid)]
 
-    def keep(self, report: Report, identity: Identity, prior: Prior | None = None) -> StoredDraft:
-        """Keep a pulled study's draft, as its current one unless a reader's work stands there."""
+    def options(self, report_id: str) -> Options:
+        """What a study's draft was asked for with."""
+        found = self._rows(sa.select(drafts.c.options).where(equals(drafts.c.id, report_id)))
+        return Options.model_validate_json((found and found[0].options) or "{}")
+
+    def signed_reports(self) -> Iterator[StoredVersion]:
+        """The signed report of each study, unless it is void; the last to be signed first."""
+        return signed_reports(self.database)
+
+    def keep(
+        self,
+        report: Report,
+        identity: Identity,
+        prior: Prior | None = None,
+        options: Options | None = None,
+        carry_over: CarryOver | None = None,
+    ) -> StoredDraft:
+        """Keep a pulled study's draft, as its current one unless a reader has worked on that."""
+        new = NewDraft(report, identity, prior, options or Options(), carry_over)
         with transaction(self.database) as connection:
-            current = make_current(connection, report, identity)
-            if _says_the_same(current, report, identity):
-                keep_prior(connection, current.report, report, prior)
+            current = make_current(connection, new)
+            if new.says_the_same(current):
                 known = {"id": current.report.id, "created": current.report.created}
                 return replace(current, report=report.model_copy(update=known))
-            return _insert(connection, report, identity, is_current=False)
+            return insert_draft(connection, new, is_current=False)
 
     def keep_upload(
         self,
@@ -104,76 +117,10 @@ class Store:
         """
         if self.get(report.id) is None:
             asked = (options or Options()).model_dump(include={"length", "sensitivity"})
-            row = _row(report, identity) | asked
+            row = draft_row(report, identity) | asked
             with transaction(self.database) as connection:
                 upsert(connection, drafts, **row, is_current=False, practice=practice)
 
     def _rows(self, query: sa.Executable) -> list[Any]:
         with transaction(self.database) as connection:
             return list(connection.execute(query))
-
-
-def make_current(connection: sa.Connection, report: Report, identity: Identity) -> StoredDraft:
-    """The study's current draft from now on: this one, or a kept one that stands for it.
-
-    A kept draft stands if it says the same. One that a reader has worked on also stands if it is
-    of the same patient and films, whatever another model or other options make of them.
-    """
-    study_uid = identity.study_uid
-    upsert(connection, studies, study_uid=study_uid, touched=time.time())
-    sent_id = connection.scalar(
-        sa.select(studies.c.sent_id).where(studies.c.study_uid == study_uid)
-    )
-    of_study = drafts.c.study_uid == study_uid
-    live = drafts.select().where(of_study, drafts.c.is_current | (drafts.c.id == sent_id))
-    candidates = [stored_draft(row) for row in connection.execute(live)]
-    sent = [kept for kept in candidates if kept.report.id == sent_id]
-    new = StoredDraft(report, identity, study_uid, current=True, predecessor=None)
-    worked_on = [
-        kept
-        for kept in candidates
-        if kept.current
-        and (kept.patient, kept.films) == (new.patient, new.films)
-        and connection.scalar(sa.select(sa.exists().where(versions.c.report_id == kept.report.id)))
-    ]
-    alike = [kept for kept in (*sent, *candidates) if _says_the_same(kept, report, identity)]
-
-    connection.execute(drafts.update().where(of_study).values(is_current=False))
-    if standing := worked_on or alike:
-        current = replace(standing[0], current=True)
-        again = drafts.update().where(drafts.c.id == current.report.id)
-        connection.execute(again.values(is_current=True, touched=time.time()))
-    else:
-        predecessor = sent[0].uid if sent else None
-        current = _insert(connection, report, identity, is_current=True, predecessor=predecessor)
-    relist(connection, study_uid)
-    return current
-
-
-def _says_the_same(kept: StoredDraft, report: Report, identity: Identity) -> bool:
-    return fingerprint(kept.report, kept.identity or identity) == fingerprint(report, identity)
-
-
-def _insert(
-    connection: sa.Connection, report: Report, identity: Identity, **columns: object
-) -> StoredDraft:
-    """A new draft of a study, under a new id if its own is taken."""
-    if connection.scalar(sa.select(drafts.c.id).where(drafts.c.id == report.id)):
-        report = report.model_copy(update={"id": uuid.uuid4().hex})
-    study = {
-        "study_uid": identity.study_uid,
-        "accession": identity.accession.replace("\0", "") or None,
-    }
-    insert = drafts.insert().values(_row(report, identity) | study | columns)
-    return stored_draft(connection.execute(insert.returning(drafts)).one())
-
-
-def _row(report: Report, identity: Identity | None) -> dict[str, object]:
-    return {
-        "id": report.id,
-        "urgent": report.urgent,
-        "created": report.created.timestamp(),
-        "touched": time.time(),
-        "report": report.model_dump_json(),
-        "identity": identity.model_dump_json() if identity else None,
-    }

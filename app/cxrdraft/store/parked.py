@@ -6,7 +6,8 @@ import sqlalchemy as sa
 
 from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction
-from cxrdraft.store.tables import drafts, jobs
+from cxrdraft.store.jobs import is_wanted
+from cxrdraft.store.tables import jobs
 
 _LISTED = 200
 
@@ -26,9 +27,7 @@ def list_parked(database: sa.Engine) -> list[Parked]:
     """The first 200: urgent first, then oldest."""
     query = (
         sa.select(jobs, jobs.c.subject.label("report_id"), jobs.c.kind.label("step"))
-        .add_columns(drafts.c.study_uid)
-        .select_from(jobs.outerjoin(drafts, drafts.c.id == jobs.c.subject))
-        .where(jobs.c.parked)
+        .where(jobs.c.parked, is_wanted())
         .order_by(jobs.c.urgent.desc(), jobs.c.scheduled)
         .limit(_LISTED)
     )

@@ -13,6 +13,7 @@ from cxrdraft.exchange.incoming import IncomingReport, comparable
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.store.database import transaction, upsert
+from cxrdraft.store.stored import load
 from cxrdraft.store.tables import drafts, outcomes, returned_reports
 
 _PAGE = 200
@@ -94,7 +95,7 @@ def read_outcomes(database: sa.Engine) -> Iterator[StudyOutcome]:
                 Identity.model_validate_json(row.identity),
                 datetime.fromtimestamp(row.seen),
                 row.silent,
-                Report.model_validate_json(row.report) if row.report else None,
+                load(Report, row.report) if row.report else None,
                 row.refusal,
             )
 

@@ -8,14 +8,14 @@ import sqlalchemy as sa
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction
-from cxrdraft.store.jobs import DRAFT
-from cxrdraft.store.tables import drafts, jobs, studies
+from cxrdraft.store.jobs import DRAFT, PRIOR, is_wanted
+from cxrdraft.store.tables import jobs, studies
 
 State = Literal["drafting", "refused", "delivering", "done"]
 
 
 class Pending(Value):
-    """A step that is not done yet: `draft`, or a delivery. `error` is why it last failed.
+    """A step that is not done yet: `draft`, `prior` or a delivery. `error` is why it last failed.
 
     A `parked` delivery was refused for good, and is tried again only on request.
     """
@@ -40,15 +40,14 @@ def read_progress(
     database: sa.Engine, study_uid: str, destinations: Sequence[str]
 ) -> Progress | None:
     """One query, so that a step which ends meanwhile is seen either before or after."""
-    ids = sa.select(drafts.c.id).where(drafts.c.study_uid == study_uid)
-    its = (jobs.c.subject == study_uid) | jobs.c.subject.in_(ids)
+    its = ((jobs.c.subject == study_uid) | (jobs.c.study_uid == study_uid)) & is_wanted()
     query = (
         sa.select(
             studies, jobs.c.kind, jobs.c.attempts, jobs.c.error, jobs.c.parked, jobs.c.version
         )
-        .select_from(studies.outerjoin(jobs, its & jobs.c.kind.in_([DRAFT, *destinations])))
+        .select_from(studies.outerjoin(jobs, its & jobs.c.kind.in_([DRAFT, PRIOR, *destinations])))
         .where(studies.c.study_uid == study_uid)
-        .order_by(jobs.c.kind, jobs.c.version)
+        .order_by(jobs.c.kind, jobs.c.place)
     )
     with transaction(database) as connection:
         rows = connection.execute(query).all()
@@ -61,7 +60,7 @@ def read_progress(
         return None
     study, refusal = rows[0], None
     state: State = "delivering" if pending else "done"
-    if any(job.step == DRAFT for job in pending):
+    if any(job.step in (DRAFT, PRIOR) for job in pending):
         state = "drafting"
     elif study.refusal_code:
         state, refusal = "refused", Caution(code=study.refusal_code, message=study.refusal_detail)

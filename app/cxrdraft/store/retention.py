@@ -5,10 +5,24 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
+from cxrdraft.exchange.patients import same_details
 from cxrdraft.store.database import transaction
-from cxrdraft.store.jobs import DRAFT
+from cxrdraft.store.jobs import DRAFT, is_wanted
 from cxrdraft.store.pilot import expire_pilot, in_silent_pilot
-from cxrdraft.store.tables import audit, drafts, images, jobs, reviews, studies, versions, worklist
+from cxrdraft.store.standing import return_to_signed
+from cxrdraft.store.stored import last_signed, stored_draft
+from cxrdraft.store.studies import study_changed, update_study
+from cxrdraft.store.tables import (
+    audit,
+    drafts,
+    images,
+    jobs,
+    name_words,
+    reviews,
+    studies,
+    versions,
+    worklist,
+)
 
 _DAY = 86400
 _STUDIES_OF_IMAGES = 8
@@ -34,7 +48,7 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     """Delete one batch of each kind, and say whether more may be left.
 
     A draft that was signed stays, with all its versions. So does all that still awaits drafting
-    or delivery, and a silent pilot.
+    or delivery, a correction to a signed study, and a silent pilot.
     """
     drafts_before = now - settings.retention_days * _DAY
     images_before = max(drafts_before, now - settings.image_retention_hours * 3600)
@@ -43,7 +57,7 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     has_images = sa.exists().where(images.c.study_uid == studies.c.study_uid)
     has_drafts = sa.exists().where(drafts.c.study_uid == studies.c.study_uid)
     undelivered = sa.exists().where(
-        jobs.c.kind.in_(settings.destinations), jobs.c.subject == drafts.c.id
+        jobs.c.kind.in_(settings.destinations), jobs.c.subject == drafts.c.id, is_wanted()
     )
 
     expire_pilot(database, settings.silent, drafts_before)
@@ -51,9 +65,11 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     old_images = sa.select(studies.c.study_uid).where(
         studies.c.touched < images_before, with_images, ~undrafted
     )
-    old_drafts = sa.select(drafts.c.id).where(
-        drafts.c.signed == sa.false(), drafts.c.touched < drafts_before, ~undelivered, ~spared
-    )
+    expired = drafts.c.signed == sa.false(), drafts.c.touched < drafts_before, ~undelivered, ~spared
+    was_signed = sa.exists().where(versions.c.study_uid == drafts.c.study_uid, versions.c.signed)
+    follows_signature = drafts.c.is_current & was_signed
+    _return_to_signed(database, sa.select(drafts).where(*expired, follows_signature))
+    old_drafts = sa.select(drafts.c.id).where(*expired, ~follows_signature)
     old_studies = sa.select(studies.c.study_uid).where(
         studies.c.touched < drafts_before, ~has_images, ~has_drafts
     )
@@ -61,13 +77,28 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
         audit.c.time < now - settings.audit_retention_days * _DAY
     )
     of_draft = versions.c.report_id, reviews.c.report_id, worklist.c.report_id, jobs.c.subject
+    of_study = studies.c.study_uid, worklist.c.study_uid, name_words.c.study_uid
     full = [
         _delete(database, old_images, _STUDIES_OF_IMAGES, images.c.study_uid),
         _delete(database, old_drafts, _ROWS, drafts.c.id, *of_draft),
-        _delete(database, old_studies, _ROWS, studies.c.study_uid, worklist.c.study_uid),
+        _delete(database, old_studies, _ROWS, *of_study),
         _delete(database, old_entries, _ROWS, audit.c.id),
     ]
     return any(full)
+
+
+def _return_to_signed(database: sa.Engine, unread: sa.Select[Any]) -> None:
+    """A study whose later draft was never signed is listed by its signed report again."""
+    with transaction(database) as connection:
+        found = connection.execute(unread).all()
+    for row in found:
+        with transaction(database) as connection:
+            update_study(connection, row.study_uid, touched=studies.c.touched)  # to lock it
+            signed, later = last_signed(connection, row.study_uid), stored_draft(row).identity
+            is_same = signed and signed.identity and later and same_details(signed.identity, later)
+            still = connection.execute(unread.where(drafts.c.id == row.id)).first()
+            if is_same and still and return_to_signed(connection, row.study_uid):
+                study_changed(connection, row.study_uid)
 
 
 def _delete(database: sa.Engine, old: sa.Select[Any], batch: int, *keys: sa.Column[Any]) -> bool:

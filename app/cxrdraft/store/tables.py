@@ -25,6 +25,7 @@ studies = Table(
     Column("refusal_code", Text),
     Column("refusal_detail", Text),
     Column("withdrawn", Text),  # the SOP Instance UIDs that rejection notes named, space-separated
+    Column("replaced", Text),  # JSON: the new UID of each film that came again under another
 )
 
 # What came of each pushed study: a draft, or a refusal. `accession` is in its comparable form.
@@ -75,6 +76,8 @@ drafts = Table(
     Column("identity", Text),
     Column("edit", Text),  # with `edited`, as release 0.1 left it; now the draft's version 1
     Column("prior", Text),  # the earlier study that it was read with
+    Column("options", Text),  # what a study's draft was asked for with
+    Column("void", Text),  # why it no longer counts: see standing.py
     Column("signed", Boolean, nullable=False, server_default=false()),  # any of its versions
     Column("practice", Boolean, nullable=False, server_default=false()),
     Column("length", Text, nullable=False, server_default="full"),
@@ -97,6 +100,9 @@ jobs = Table(
     Column("attempts", Integer, nullable=False),
     Column("parked", Boolean, nullable=False, server_default=false()),
     Column("error", Text),
+    Column("study_uid", Text, index=True),  # of a delivery
+    Column("place", Integer, nullable=False, server_default="0"),  # among its study's deliveries
+    Column("claimed", Boolean, nullable=False, server_default=false()),  # until `due`
     Index("ix_jobs_due", "kind", "due"),
 )
 
@@ -143,6 +149,14 @@ worklist = Table(
     Column("identity", Text),
     Index("ix_worklist_order", "priority", "created", "study_uid"),
     Index("ix_worklist_state", "state", "priority", "created", "study_uid"),
+)
+
+# Each word of a patient's name, in each script.
+name_words = Table(
+    "name_words",
+    metadata,
+    Column("word", _BYTEWISE, primary_key=True),
+    Column("study_uid", Text, primary_key=True, index=True),
 )
 
 audit = Table(

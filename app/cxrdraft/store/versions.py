@@ -1,27 +1,23 @@
 """What readers save. A version is added and never changed. Every method blocks."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 import sqlalchemy as sa
 
-from cxrdraft.errors import CxrdraftError
-from cxrdraft.reports.pairs import pair
+from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.reports.report import Report
-from cxrdraft.reports.version import ReportVersion, without_maps
-from cxrdraft.store.audit import Actor, record
-from cxrdraft.store.database import equals, transaction, upsert
-from cxrdraft.store.jobs import enqueue_deliveries
-from cxrdraft.store.reviews import review_row
+from cxrdraft.reports.version import ReportVersion
+from cxrdraft.store.audit import Actor
+from cxrdraft.store.database import equals, transaction
+from cxrdraft.store.jobs import PRIOR, enqueue, enqueue_deliveries
+from cxrdraft.store.next_version import CARRIED, insert_version, next_version, own_signature
+from cxrdraft.store.priors import rests_on_replaced_report
 from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, load, read_version
-from cxrdraft.store.tables import drafts, reviews, studies, versions, worklist
-from cxrdraft.store.worklist import relist, searchable
-
-FORMAT = 1
-
-_PAGE = 100
+from cxrdraft.store.studies import study_changed
+from cxrdraft.store.tables import drafts, studies, versions
+from cxrdraft.store.worklist import relist
 
 
 class StaleError(CxrdraftError):
@@ -30,6 +26,17 @@ class StaleError(CxrdraftError):
 
 class SupersededError(CxrdraftError):
     """A draft that is no longer its study's current one cannot be signed. Nothing was written."""
+
+
+class NotAReaderError(RefusalError):
+    """Only someone who can sign may change what was signed. Nothing was written."""
+
+    def __init__(self) -> None:
+        super().__init__("not_a_reader", "Only a named reader can change a signed report.")
+
+
+class NotSignedError(CxrdraftError):
+    """A draft that was never signed has no amendment to abandon. Nothing was written."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,143 +80,91 @@ class History:
             first = read_version(connection, report_id, 0)
             if first and first.study_uid:
                 return last_signed(connection, first.study_uid)
-            return last_saved(connection, versions.c.report_id == report_id, versions.c.signed)
+            return own_signature(connection, report_id) if first else None
+
+    def as_signed(self, stored: StoredVersion) -> StoredVersion:
+        """The version itself or, if it abandoned an amendment, the one that it returned to."""
+        if stored.report.status == "draft":
+            return stored
+        with transaction(self._database) as connection:
+            until = versions.c.number <= stored.report.version
+            return own_signature(connection, stored.report.id, until) or stored
 
     def earlier(self, stored: StoredVersion) -> StoredVersion | None:
-        """What a reader last saved on another draft of the same study."""
+        """What a reader last saved on another draft of the study, unless it was carried over."""
         if stored.study_uid is None:
             return None
-        others = versions.c.study_uid == stored.study_uid, versions.c.report_id != stored.report.id
+        own = versions.c.report_id == stored.report.id
         with transaction(self._database) as connection:
-            return last_saved(connection, *others)
+            carried = sa.select(versions.c.id).where(own, versions.c.request == CARRIED)
+            since = versions.c.id > (connection.scalar(carried) or 0)
+            return last_saved(connection, versions.c.study_uid == stored.study_uid, ~own, since)
 
     def add(self, save: Save, destinations: Sequence[str]) -> StoredVersion:
         """Store a version, log it and, if it is signed, queue its deliveries: all or none.
 
         A signature after another, on any draft of the study, is an amendment.
         """
-        report_id, signing = save.report.id, save.report.status != "draft"
         with transaction(self._database) as connection:
-            _lock(connection, report_id)
-            newest = read_version(connection, report_id)
-            if newest is None or newest.report.version != save.after:
-                raise StaleError
-            if signing and newest.superseded:
+            newest = _lock(connection, save.report.id, save.after, save.actor)
+            if save.report.status == "draft":
+                return _add_edit(connection, newest, save)
+            if newest.superseded:
                 raise SupersededError
-            study_uid, number = newest.study_uid, save.after + 1
-            replaced = _replaced(connection, newest)
-            organization = save.organization if signing else None
-            report = ReportVersion.of(
-                without_maps(save.report), number, save.actor.name, organization
-            )
-            if signing and replaced and replaced.report.status != "draft":
-                report = report.model_copy(update={"status": "amended"})
-            added = replace(newest, report=report, predecessor=replaced.uid if replaced else None)
-            _insert(connection, added, save.request)
-            about: dict[str, str | int | None] = {
-                "report_id": report_id,
-                "version": number,
-                "study_uid": study_uid,
-            }
-            if signing:
-                record(connection, save.actor, "signed", detail=report.status, **about)
-                connection.execute(
-                    drafts.update().where(drafts.c.id == report_id).values(signed=True)
-                )
-            else:
-                record(connection, save.actor, "changed", **about)
-            if study_uid:
-                relist(connection, study_uid)
-            if study_uid and signing:
-                enqueue_deliveries(
-                    connection, destinations, report_id, version=number, urgent=report.urgent
-                )
+            if not rests_on_replaced_report(connection, save.report.id):
+                return _add_signature(connection, newest, save, destinations)
+            enqueue(connection, PRIOR, str(newest.study_uid))
+        raise SupersededError("The prior has changed. Open the study again in a moment.")
+
+    def abandon(
+        self, report_id: str, after: int, actor: Actor, request: str | None = None
+    ) -> StoredVersion:
+        """End an amendment with a copy of the draft's signed version. Nothing is delivered."""
+        with transaction(self._database) as connection:
+            newest = _lock(connection, report_id, after, actor)
+            if (signed := own_signature(connection, report_id)) is None:
+                raise NotSignedError
+            added = replace(signed, report=signed.report.model_copy(update={"version": after + 1}))
+            insert_version(connection, added, actor, request, detail="amendment abandoned")
+            if newest.study_uid:
+                relist(connection, newest.study_uid)
             return added
 
-    def signed_reports(
-        self,
-        patient: tuple[str, str] | None = None,
-        accession: str | None = None,
-        since: datetime | None = None,
-        until: datetime | None = None,
-    ) -> Iterator[StoredVersion]:
-        """The signed report of each study that matches, the last to be signed first.
 
-        `patient` is an ID and its issuer. A report is left out if its study has since been
-        withdrawn, or moved from the patient or accession that is asked for.
-        """
-        later = versions.alias()
-        amended = sa.exists().where(
-            later.c.study_uid == versions.c.study_uid, later.c.signed, later.c.id > versions.c.id
-        )
-        query = (
-            sa.select(versions.c.id, versions.c.report_id, versions.c.number)
-            .join(worklist, worklist.c.study_uid == versions.c.study_uid)
-            .where(versions.c.signed, ~amended, worklist.c.report_id.is_not(None))
-            .order_by(versions.c.id.desc())
-            .limit(_PAGE)
-        )
-        if patient:
-            query = query.where(worklist.c.patient_id == searchable(patient[0]))
-        if accession is not None:
-            query = query.where(worklist.c.accession == searchable(accession))
-        if since:
-            query = query.where(versions.c.created >= since.timestamp())
-        if until:
-            query = query.where(versions.c.created < until.timestamp())
-        for found in self._pages(query):
-            known = found.identity
-            of_patient = known and patient in (None, (known.patient_id, known.issuer))
-            if known and of_patient and accession in (None, known.accession):
-                yield found
-
-    def _pages(self, query: sa.Select[int, str, int]) -> Iterator[StoredVersion]:
-        page = query
-        while True:
-            with transaction(self._database) as connection:
-                rows = connection.execute(page).all()
-                found = [read_version(connection, row.report_id, row.number) for row in rows]
-            yield from filter(None, found)
-            if len(rows) < _PAGE:
-                return
-            page = query.where(versions.c.id < rows[-1].id)
+def _add_edit(connection: sa.Connection, newest: StoredVersion, save: Save) -> StoredVersion:
+    added = next_version(connection, newest, save.report, save.actor.name)
+    insert_version(connection, added, save.actor, save.request)
+    if added.study_uid:
+        relist(connection, added.study_uid)
+    return added
 
 
-def _lock(connection: sa.Connection, report_id: str) -> None:
-    """The study and then the draft, as a push locks them. The draft's retention starts again."""
+def _add_signature(
+    connection: sa.Connection, newest: StoredVersion, save: Save, destinations: Sequence[str]
+) -> StoredVersion:
+    added = next_version(connection, newest, save.report, save.actor.name, save.organization)
+    report = added.report
+    detail = report.status + "; contradictions overruled" * bool(report.contradictions)
+    insert_version(connection, added, save.actor, save.request, "signed", detail)
+    connection.execute(drafts.update().where(drafts.c.id == report.id).values(signed=True))
+    if added.study_uid:
+        study_changed(connection, added.study_uid)
+        enqueue_deliveries(connection, destinations, report.id, report.version, report.urgent)
+    return added
+
+
+def _lock(connection: sa.Connection, report_id: str, after: int, actor: Actor) -> StoredVersion:
+    """Version `after`, if it is the newest and `actor` may change it.
+
+    The study is locked and then the draft, as by a push. The draft's retention starts again.
+    """
     its_study = sa.select(drafts.c.study_uid).where(drafts.c.id == report_id).scalar_subquery()
     lock = studies.update().where(studies.c.study_uid == its_study)
     connection.execute(lock.values(touched=studies.c.touched))
     connection.execute(drafts.update().where(drafts.c.id == report_id).values(touched=time.time()))
-
-
-def _replaced(connection: sa.Connection, newest: StoredVersion) -> StoredVersion | None:
-    """What receivers hold: the last signed report, or else the draft that they were sent."""
-    report_id, study_uid = newest.report.id, newest.study_uid
-    if study_uid is None:
-        return last_saved(connection, versions.c.report_id == report_id, versions.c.signed)
-    sent = connection.scalar(sa.select(studies.c.sent_id).where(studies.c.study_uid == study_uid))
-    return last_signed(connection, study_uid) or read_version(connection, sent or report_id, 0)
-
-
-def _insert(connection: sa.Connection, added: StoredVersion, request: str | None) -> None:
-    report = added.report
-    connection.execute(
-        versions.insert().values(
-            report_id=report.id,
-            number=report.version,
-            study_uid=added.study_uid,
-            created=report.created.timestamp(),
-            signed=report.status != "draft",
-            request=request,
-            predecessor=added.predecessor,
-            format=FORMAT,
-            report=report.model_dump_json(),
-        )
-    )
-    draft = connection.execute(drafts.select().where(drafts.c.id == report.id)).one()
-    if not draft.practice:
-        first = Report.model_validate_json(draft.report)
-        upsert(
-            connection, reviews, **review_row(pair(first, report, draft.length, draft.sensitivity))
-        )
+    if not actor.can_sign and own_signature(connection, report_id):
+        raise NotAReaderError
+    newest = read_version(connection, report_id)
+    if newest is None or newest.report.version != after:
+        raise StaleError
+    return newest

@@ -1,5 +1,6 @@
 """One narrow row for each study, so that any page and any search is a walk along an index."""
 
+import re
 import time
 import unicodedata
 from datetime import UTC, date, datetime, timedelta
@@ -8,17 +9,18 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import Field
 
+from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.report import Caution
+from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.value import Value
 from cxrdraft.store.database import transaction, upsert
 from cxrdraft.store.pilot import in_silent_pilot
 from cxrdraft.store.stored import read_version
-from cxrdraft.store.tables import drafts, studies, versions, worklist
+from cxrdraft.store.tables import drafts, name_words, studies, versions, worklist
 
 ReadingState = Literal["unread", "edited", "signed", "refused"]
 
-URGENT, ROUTINE, SIGNED = 2, 1, 0
+URGENT, POSSIBLY_URGENT, ROUTINE, SIGNED = 3, 2, 1, 0
 
 Day = Annotated[date, Field(gt=date(1971, 1, 1), lt=date(9999, 1, 1))]
 
@@ -27,21 +29,24 @@ class WorklistQuery(Value):
     """Rows must match every field that is given."""
 
     q: str = Field(
-        default="", max_length=200, description="The start of a name, patient ID or accession."
+        default="", max_length=200, description="The start of an ID, an accession or any names."
     )
     state: tuple[ReadingState, ...] = ()
     since: Day | None = Field(default=None, description="The first day of drafting.")
     until: Day | None = Field(default=None, description="The last day of drafting.")
     after: str | None = Field(
         default=None,
-        pattern=r"^[0-2]_-?[0-9]{1,12}\.[0-9]{1,20}_[ -~]{1,200}$",
+        pattern=r"^[0-3]_-?[0-9]{1,12}\.[0-9]{1,20}_[ -~]{1,200}$",
         description="The `next` of the page before.",
     )
     limit: int = Field(default=50, ge=1, le=200)
 
 
 class Row(Value):
-    """A study as its newest version has it. `changed`: its draft replaced one that was edited."""
+    """A study as its newest version has it. `changed`: its draft replaced one that was edited.
+
+    `possible` names the findings that open questions ask about.
+    """
 
     study_uid: str
     report_id: str | None
@@ -51,13 +56,15 @@ class Row(Value):
     urgent: bool = False
     author: str | None = None
     present: tuple[str, ...] = ()
+    possible: tuple[str, ...] = ()
+    possibly_urgent: bool = False
     questions: int = 0
     changed: bool = False
     refusal: Caution | None
 
 
 class Worklist(Value):
-    """Urgent and unsigned first, signed last, and otherwise newest first."""
+    """Urgent first, then possibly urgent, signed last, and otherwise newest first."""
 
     rows: tuple[Row, ...]
     next: str | None
@@ -81,6 +88,19 @@ def patient_columns(identity: Identity | None) -> dict[str, str | None]:
     }
 
 
+def name_words_of(identity: Identity) -> set[str]:
+    """Each word of the name; and each spelling as one word, since some scripts have no spaces."""
+    spellings = map(_words, identity.patient_name.split("="))
+    return {word for words in spellings for word in (*words, "".join(words)) if word}
+
+
+def priority_of(report: Report) -> int:
+    """How early it is listed."""
+    if report.status != "draft":
+        return SIGNED
+    return URGENT if report.urgent else POSSIBLY_URGENT if _may_be_urgent(report) else ROUTINE
+
+
 def relist(connection: sa.Connection, study_uid: str, identity: Identity | None = None) -> None:
     """Bring a study's row up to date. `identity` says whose a study without a draft is."""
     current = sa.select(drafts.c.id, drafts.c.created).where(
@@ -92,12 +112,14 @@ def relist(connection: sa.Connection, study_uid: str, identity: Identity | None 
     if draft and newest:
         report, identity = newest.report, newest.identity
         row |= {"report_id": report.id, "state": "edited" if report.version else "unread"}
+        row["priority"] = priority_of(report)
         if report.status != "draft":
-            row |= {"state": "signed", "priority": SIGNED}
-        elif report.urgent:
-            row["priority"] = URGENT
+            row["state"] = "signed"
     if identity:
         row |= patient_columns(identity)
+        connection.execute(name_words.delete().where(name_words.c.study_uid == study_uid))
+        for word in name_words_of(identity):
+            connection.execute(name_words.insert().values(word=word, study_uid=study_uid))
     created = draft.created if draft else time.time()
     upsert(connection, worklist, study_uid=study_uid, created=created, **row)
 
@@ -130,14 +152,32 @@ def _by_priority(asked: WorklistQuery) -> list[sa.Select[Any]]:
     priority: sa.ColumnElement[int] = worklist.c.priority
     if start := searchable(asked.q):
         columns = worklist.c.name, worklist.c.patient_id, worklist.c.accession
-        end = f"{start}\U0010ffff"
-        query = query.where(sa.or_(*((c >= start) & (c <= end) for c in columns)))
+        matches = [_starts(column, start) for column in columns]
+        named = sa.select(name_words.c.study_uid)
+        if each := [named.where(_starts(name_words.c.word, w)) for w in _words(asked.q)[:8]]:
+            matches.append(worklist.c.study_uid.in_(sa.intersect(*each)))
+        query = query.where(sa.or_(*matches))
         priority += 0  # so that the planner takes the indexes of the search, not of the order
     first, created, study_uid = asked.after.split("_", 2) if asked.after else (URGENT, "", "")
     queries = [query.where(priority == level) for level in range(int(first), SIGNED - 1, -1)]
     if asked.after:
         queries[0] = queries[0].where(sa.tuple_(*place) < (float(created), study_uid))
     return queries
+
+
+def _starts(column: sa.Column[str], start: str) -> sa.ColumnElement[bool]:
+    return (column >= start) & (column <= f"{start}\U0010ffff")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^ =.-]+", searchable(name))
+
+
+def _may_be_urgent(report: Report) -> bool:
+    """Whether a Yes to an open question would make it urgent."""
+    asked = {question.finding for question in report.questions} & CATALOGUE.keys()
+    kinds = {finding.name: finding.kind for finding in report.findings}
+    return any(CATALOGUE[n].urgent or kinds.get(n) in CATALOGUE[n].urgent_kinds for n in asked)
 
 
 def _midnight(day: date) -> float:
@@ -161,11 +201,14 @@ def _row(connection: sa.Connection, listed: Any) -> Row:
     if newest is None:
         return row
     report = newest.report
+    asked = (question.finding for question in report.questions)
     return row.model_copy(
         update={
             "urgent": report.urgent,
             "author": report.author if report.version else None,
             "present": tuple(f.name for f in report.findings if f.state == "present"),
+            "possible": tuple(dict.fromkeys(name for name in asked if name in CATALOGUE)),
+            "possibly_urgent": priority_of(report) == POSSIBLY_URGENT,
             "questions": len(report.questions),
             "changed": bool(was_edited) and not report.version,
         }

@@ -25,8 +25,8 @@ _UNKNOWN = (404, 410)
 # How archives that serve only series answer a request for a whole study.
 _NO_SUCH_SERVICE = (400, 403, 404, 405, 406, 501)
 # What a search need not return unless it is asked to.
-# Study Time, Modalities in Study, Study Description, Issuer of Patient ID, Birth Date and Sex.
-_STUDY_FIELDS = ("00080030", "00080061", "00081030", "00100021", "00100030", "00100040")
+# Study Time, Modalities in Study, Study Description, and who the patient is.
+_STUDY_FIELDS = ("00080030", "00080061", "00081030", "00100021", "00100024", "00100030", "00100040")
 _SERIES_FIELDS = ("00180015", "0008103E", "00080070")  # Body Part, Description, Manufacturer
 
 

@@ -142,7 +142,7 @@ def _check_one_study(identities: Sequence[Identity]) -> None:
 
     # Systems spell one name in different ways, so it decides only where an id is missing.
     by_name = not all(identity.patient_id for identity in identities) and differ("patient_name")
-    if differ("patient_id") or differ("birth_date") or by_name:
+    if any(map(differ, ("patient_id", "issuer", "issuer_oid", "birth_date"))) or by_name:
         raise RefusalError(
             "mixed_patients", "The files are of different patients. Send one study at a time."
         )

@@ -33,6 +33,7 @@ async def capture(store: StoreDep, pacs: PacsDep, actor: Caller, report_id: str)
     if stored.study_uid is None:
         raise Problem(400, "no_pacs", "These files were uploaded, and have no study in the PACS.")
     await asyncio.to_thread(require_standing, store, stored)
+    stored = await asyncio.to_thread(store.history.as_signed, stored)
     document = Document.of(stored.report, stored.identity, stored.predecessor)
     file = await asyncio.to_thread(secondary_capture, document, await pacs.films(stored))
     try:

@@ -8,6 +8,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
 from cxrdraft.exchange import identity_from_fields, render
+from cxrdraft.exchange.patients import same_details
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Status
@@ -21,6 +22,8 @@ from cxrdraft.service.pacs import Pacs
 from cxrdraft.store.audit import Action, Actor, record
 from cxrdraft.store.database import StoreUnavailableError, transaction
 from cxrdraft.store.drafts import Store
+from cxrdraft.store.priors import read_prior
+from cxrdraft.store.standing import why_void
 from cxrdraft.store.stored import StoredDraft, StoredVersion
 
 log = logging.getLogger(__name__)
@@ -29,7 +32,7 @@ _SUFFIXES = {"text": "txt", "sr": "dcm", "sr-tid1500": "tid1500.dcm", "fhir": "j
 
 
 class Superseded(Value):
-    """`by` is the study's current draft. A withdrawn study has none."""
+    """`by` is the study's current draft. A withdrawn or refused study has none."""
 
     by: str | None
     message: str
@@ -73,6 +76,7 @@ def opened(store: Store, stored: StoredVersion, status: int = 200) -> Response:
 def exported(request: Request, stored: StoredVersion, format: Format, notices: bool) -> Response:
     """As text or in a hospital's format. Patient fields in the query say whose a PNG is."""
     pacs: Pacs = request.app.state.pacs
+    tag, stored = etag(stored.report), pacs.store.history.as_signed(stored)
     report, identity, predecessor = stored.report, stored.identity, stored.predecessor
     if format == "text":
         text = report.text if notices else render_text(report, notices=False)
@@ -86,15 +90,20 @@ def exported(request: Request, stored: StoredVersion, format: Format, notices: b
     name = re.sub(r"[^A-Za-z0-9-]+", "_", identity.accession if identity else "") or report.id
     file = f"{name}-{report.status}-v{report.version}.{_SUFFIXES[format]}"
     response.headers["Content-Disposition"] = f'inline; filename="{file}"'
-    response.headers["ETag"] = etag(report)
+    response.headers["ETag"] = tag
     return response
 
 
-def require_standing(store: Store, stored: StoredVersion) -> None:
-    """Refuse a superseded version, unless it is signed and only more images have come since."""
+def require_standing(store: Store, stored: StoredDraft) -> None:
+    """Refuse a superseded version, unless it is signed and its patient and films are right."""
     if superseded := _superseded(store, stored):
         successor = store.get(superseded.by) if superseded.by else None
-        if stored.report.status == "draft" or not successor or successor.patient != stored.patient:
+        corrected = successor and successor.patient != stored.patient
+        if (
+            stored.report.status == "draft"
+            or corrected
+            or why_void(store.database, stored.report.id)
+        ):
             raise Problem(409, "superseded", superseded.message)
 
 
@@ -120,15 +129,20 @@ def _last_signature(store: Store, report: ReportVersion, identity: Identity | No
     """The UID that an upload's previous signed version has for this patient."""
     earlier = store.history.saved(report.id)[: max(report.version - 1, 0)]
     signed = [version for version in earlier if version.status != "draft"]
-    return document_uid(signed[-1], identity) if signed and identity else None
+    # An abandoned amendment ends in a copy, which has the time of the signature.
+    last = max(signed, key=lambda version: version.created, default=None)
+    return document_uid(last, identity) if last and identity else None
 
 
-def _superseded(store: Store, stored: StoredVersion) -> Superseded | None:
+def _superseded(store: Store, stored: StoredDraft) -> Superseded | None:
     if not stored.superseded:
         return None
     for current in store.find(stored.study_uid):
-        message = f"{_change(stored, current)} since this draft was made. Open the study again."
+        change = _change(store, stored, current)
+        message = f"{change} since this draft was made. Open the study again."
         return Superseded(by=current.report.id, message=message)
+    if why_void(store.database, stored.report.id) == "misfiled":
+        return Superseded(by=None, message="This study has been sent again for another patient.")
     return Superseded(by=None, message="The images of this draft have been withdrawn.")
 
 
@@ -142,15 +156,20 @@ def _earlier(store: Store, stored: StoredVersion) -> EarlierWork | None:
         version=report.version,
         author=report.author,
         status=report.status,
-        message=f"{_change(earlier, stored)} since this study was {done}.",
+        message=f"{_change(store, earlier, stored)} since this study was {done}.",
     )
 
 
-def _change(old: StoredDraft, new: StoredDraft) -> str:
+def _change(store: Store, old: StoredDraft, new: StoredDraft) -> str:
+    same_patient, same_films = old.patient == new.patient, old.films == new.films
+    same_study = same_details(old.identity or Identity(), new.identity or Identity())
+    priors = [read_prior(store.database, kept.report.id) for kept in (old, new)]
     changes = {
-        "the patient's details have been corrected": old.patient != new.patient,
+        "the patient's details have been corrected": not same_patient,
+        "the study's details have been corrected": same_patient and not same_study,
         "a frontal image has been added": bool(new.films - old.films),
         "an image has been withdrawn": bool(old.films - new.films),
+        "the prior has changed": same_study and same_films and priors[0] != priors[1],
     }
     said = " and ".join(words for words, happened in changes.items() if happened)
     return (said or "another draft has been made").capitalize()

@@ -6,13 +6,14 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from cxrdraft.reports.report import Report
-from cxrdraft.service.api.exports import note
+from cxrdraft.service.api.exports import note, require_standing
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
 from cxrdraft.service.auth.callers import Caller, require_reader
 from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
 from cxrdraft.store.audit import AuditQuery, Entry, read_audit
+from cxrdraft.store.standing import why_void
 from cxrdraft.store.worklist import Worklist, WorklistQuery, read_worklist
 
 router = APIRouter(tags=["kept drafts"], responses=documented(503))
@@ -56,6 +57,8 @@ def get_report(
             404, "report_not_found", "No draft with this id is kept. It may have expired."
         )
     form = format or negotiate(request.headers.get("accept", ""))
+    if form != "json" and why_void(store.database, report_id):
+        require_standing(store, kept)
     if form == "json":
         response = Response(kept.report.model_dump_json(), media_type="application/json")
     elif form == "text":

@@ -28,7 +28,7 @@ from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
-from cxrdraft.store.versions import Save, StaleError, SupersededError
+from cxrdraft.store.versions import NotSignedError, Save, StaleError, SupersededError
 
 router = APIRouter(
     prefix="/reports/{report_id}",
@@ -121,6 +121,8 @@ def save(
             detail = _what_is_newer(store, report_id, if_match)
             raise Problem(412, "stale", detail) from None
         added = earlier
+    except NotSignedError:
+        raise Problem(409, "not_signed", "There is no signed version to go back to.") from None
     except SupersededError as error:
         detail = str(error) or "This is no longer its study's current draft. Open the study again."
         raise Problem(409, "superseded", detail) from None

@@ -18,6 +18,7 @@ from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Job, Queue
+from cxrdraft.store.standing import why_void
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,9 @@ class Courier:
     async def deliver(self, job: Job) -> None:
         """Raises PeerError unless the destination has taken the report."""
         settings = self._settings
+        if await asyncio.to_thread(why_void, self._store.database, job.subject):
+            await asyncio.to_thread(self._queue.release, job, 0)  # void since it was claimed
+            return
         format = {"webhook": settings.webhook_format, "mllp": "hl7"}.get(job.kind, job.kind)
         if parcel := await asyncio.to_thread(self._parcel, format, job):
             if job.kind == "webhook":

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from cxrdraft.errors import RefusalError
-from cxrdraft.imaging import read_identity
+from cxrdraft.errors import RefusalError, TryAgainError
+from cxrdraft.imaging import Identity, read_identity
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.inference.outline import EncodedStudy, Outline
@@ -32,10 +32,11 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Context:
-    """What the hospital knows of a study beyond its images."""
+    """What the hospital knows of a study beyond its images. `identity` overrules the films'."""
 
     prior: Prior | None = None
     warnings: tuple[Caution, ...] = ()
+    identity: Identity | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Drafted:
 
     report: Report
     exam: Exam
-    prior: Prior | None = None
+    prior: Prior | None
+    options: Options = field(repr=False)
 
 
 class Engine:
@@ -85,15 +87,20 @@ class Engine:
                 self.metrics.scanners.refused(whose)
                 raise
             context = await consult(exam) if consult else Context()
-            exam = replace(exam, warnings=(*exam.warnings, *context.warnings))
-            options = self._completed(options, context.prior)
+            warnings = (*exam.warnings, *context.warnings)
+            exam = replace(exam, identity=context.identity or exam.identity, warnings=warnings)
+            completed = self._completed(options, context.prior)
             report = await self._composing.run(
-                lambda: self.drafter.compose(exam, encodings, options)
+                lambda: self.drafter.compose(exam, encodings, completed)
             )
         if not overrules_model(options):
             self.metrics.count(report)
             self.metrics.scanners.drafted(exam.identity, report.findings)
-        return Drafted(report, exam, context.prior)
+        return Drafted(report, exam, context.prior, options)
+
+    async def compare(self, report: Report, options: Options, context: Context) -> Report:
+        """A draft with another prior, or with none, when its films are no longer at hand."""
+        raise TryAgainError("The films are no longer at hand.")
 
     async def retrieve(self, files: Sequence[bytes], query: Query) -> Retrieval:
         """Search the bank with one study. Raises RefusalError or OverloadedError."""

@@ -18,7 +18,7 @@ from cxrdraft.reports.value import Value
 
 MEDIA_TYPE = "application/problem+json"
 
-_REFUSAL_STATUS = {"empty": 400, "too_large": 413, "unsupported_format": 415}
+_REFUSAL_STATUS = {"empty": 400, "not_a_reader": 403, "too_large": 413, "unsupported_format": 415}
 _HTTP_DETAIL = {
     404: "There is nothing at this path. /docs lists the routes.",
     405: "This path does not take this method. The Allow header names those it does.",

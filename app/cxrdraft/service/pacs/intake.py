@@ -7,7 +7,7 @@ from pydicom import uid
 from cxrdraft.exchange.dicom.rejection_notes import withdrawn_by
 from cxrdraft.exchange.uids import is_ours, is_uid
 from cxrdraft.imaging import limits, read_identity
-from cxrdraft.imaging.radiograph import Instance
+from cxrdraft.imaging.radiograph import Identity, Instance
 
 _RADIOGRAPHS = {
     uid.ComputedRadiographyImageStorage,
@@ -27,6 +27,7 @@ class Arrival:
     study_uid: str
     instance: Instance
     data: bytes = field(compare=False)
+    identity: Identity = field(default_factory=Identity, compare=False)
 
     @property
     def addressable(self) -> bool:
@@ -61,4 +62,4 @@ def identify(data: bytes) -> Arrival | None:
     """None for anything but DICOM."""
     identity = read_identity(data)
     instance = identity.instances[0] if identity and identity.instances else None
-    return Arrival(identity.study_uid, instance, data) if identity and instance else None
+    return Arrival(identity.study_uid, instance, data, identity) if identity and instance else None

@@ -24,10 +24,12 @@ from cxrdraft.service.http.media_types import content_type
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.priors import Priors
+from cxrdraft.service.pacs.redrafting import Redrafter
 from cxrdraft.service.pacs.settings import PacsSettings
+from cxrdraft.store.current import NewDraft
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
-from cxrdraft.store.jobs import DRAFT, Job
+from cxrdraft.store.jobs import DRAFT, PRIOR, Job
 from cxrdraft.store.retention import purge
 
 log = logging.getLogger(__name__)
@@ -57,6 +59,7 @@ class Pacs:
         self.films, self._pull = films.of_draft, films.pull
         seconds = settings.prior_timeout_seconds
         self.priors = Priors(self.store, self.archive, films, seconds, engine.metrics)
+        self._redrafter = Redrafter(store, self.inbox, self.priors, films, engine)
         self._open = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -64,7 +67,8 @@ class Pacs:
             await self._open.enter_async_context(self.archive)
         queue, metrics = self.inbox.queue, self._engine.metrics
         drafters = (work(queue, DRAFT, self._draft, metrics) for _ in range(_DRAFTERS))
-        self._open.push_async_callback(Workers([*drafters, self._expire()]).stop)
+        updater = work(queue, PRIOR, self._redrafter.update, metrics)
+        self._open.push_async_callback(Workers([*drafters, updater, self._expire()]).stop)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -105,7 +109,8 @@ class Pacs:
         identity = drafted.exam.identity
         if identity is None or not identity.study_uid:
             return drafted.report
-        kept = await asyncio.to_thread(self.store.keep, drafted.report, identity, drafted.prior)
+        made_with = drafted.prior, drafted.options, self._engine.drafter.carry_over
+        kept = await asyncio.to_thread(self.store.keep, drafted.report, identity, *made_with)
         return kept.report
 
     def render(self, format: str, report: Report, identity: Identity | None) -> Response:
@@ -143,8 +148,9 @@ class Pacs:
             log.info("a pushed study was refused", extra={"code": refusal.code})
             return
         identity = drafted.exam.identity or Identity(study_uid=job.subject)
-        outcome = job, drafted.report, identity, drafted.prior
-        if report_id := await asyncio.to_thread(self.inbox.drafted, *outcome):
+        carry_over = self._engine.drafter.carry_over
+        new = NewDraft(drafted.report, identity, drafted.prior, carry_over=carry_over)
+        if report_id := await asyncio.to_thread(self.inbox.drafted, job, new):
             log.info("a pushed study was drafted", extra={"report_id": report_id})
 
     async def _expire(self) -> None:

@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
-from datetime import date
+from datetime import date, timedelta
 
+from cxrdraft.dates import read_day
+from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.dicom import earlier_studies
-from cxrdraft.exchange.dicom.earlier_studies import precedes, taken
+from cxrdraft.exchange.dicom.earlier_studies import taken
 from cxrdraft.exchange.identity import conform
+from cxrdraft.exchange.patients import different_patients, is_placeholder
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.transport.peers import PeerError, deadline
 from cxrdraft.imaging.radiograph import Identity
@@ -18,17 +21,21 @@ from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
-from cxrdraft.store.priors import Prior, read_prior
+from cxrdraft.store.priors import (
+    Found,
+    Prior,
+    is_void_for,
+    read_prior,
+    signed_before,
+    signed_in_vain,
+)
 
 log = logging.getLogger(__name__)
 
-_LONGEST_REPORT = 20_000  # what `Options.prior_report` takes
-_UNAVAILABLE = Caution(
+UNAVAILABLE = Caution(
     code="prior_unavailable",
     message="The search for earlier studies failed, so this draft may lack the latest prior.",
 )
-
-Found = tuple[Identity, Prior]
 
 
 class Priors:
@@ -46,7 +53,12 @@ class Priors:
             self._lookups.labels(result)
 
     async def find(self, identity: Identity | None, options: Options) -> Context:
-        """Never raises and never takes longer than its seconds: a failure is a warning."""
+        """Takes no longer than its seconds: a failure is a warning. Refuses a date yet to come."""
+        study = conform(identity or Identity())
+        # The caller's today may be our tomorrow.
+        latest = read_day(study.study_date) or date.today() + timedelta(1)
+        if options.prior_date and options.prior_date > latest:
+            raise RefusalError("invalid_parameter", "prior_date is after the date of this study.")
         if options.prior_report or options.prior_date:
             given = Prior(
                 source="request",
@@ -55,18 +67,17 @@ class Priors:
                 report_id=options.prior_id,
             )
             return Context(given)
-        study = conform(identity or Identity())
-        if not (self._seconds and study.patient_id and study.study_date):
+        if not (self._seconds and study.study_date) or is_placeholder(study.patient_id):
             return Context()
         found, warnings = None, list[Caution]()
         try:
             async with deadline("The PACS or the database", self._seconds):
-                found = await asyncio.to_thread(self._last_signed, study)
+                found = await asyncio.to_thread(signed_before, self._store.database, study)
                 if self._archive:
                     found = await self._later_in_pacs(self._archive, study, found) or found
         except (PeerError, StoreUnavailableError) as error:
             log.warning("%s The search for a prior was given up.", error)
-            warnings.append(_UNAVAILABLE)
+            warnings.append(UNAVAILABLE)
         self._lookups.labels("failed" if warnings else "found" if found else "none").inc()
         return Context(found[1] if found else None, tuple(warnings))
 
@@ -80,23 +91,17 @@ class Priors:
             return files
         raise Problem(404, "images_gone", "The images of the prior study are not at hand.")
 
-    def _last_signed(self, study: Identity) -> Found | None:
-        signed = self._store.signed_reports(patient=(study.patient_id, study.issuer))
-        known = ((conform(kept.identity), kept.report) for kept in signed if kept.identity)
-        earlier = [entry for entry in known if precedes(entry[0], study)]
-        if not earlier:
-            return None
-        other, report = max(earlier, key=lambda entry: taken(entry[0]))
-        return other, _prior("signed", other, report.text, report.id)
-
     async def _later_in_pacs(
         self, pacs: DicomWeb, study: Identity, signed: Found | None
     ) -> Found | None:
+        database = self._store.database
         for other, description in await earlier_studies.earlier_radiographs(pacs, study):
             if signed and (
                 other.study_uid == signed[0].study_uid or taken(other) <= taken(signed[0])
             ):
                 break
+            if await asyncio.to_thread(is_void_for, database, other.study_uid, study):
+                continue
             series = await pacs.search_series(other.study_uid)
             is_chest = earlier_studies.shows_chest(series, description)
             if is_chest is None:  # if it has a draft here, the view check has seen it
@@ -104,21 +109,12 @@ class Priors:
                 is_chest = True if drafts else None
             if is_chest is False:
                 continue
-            filed = await earlier_studies.filed_report(pacs, other.study_uid, series)
+            ours = not await asyncio.to_thread(signed_in_vain, database, other.study_uid)
+            filed = await earlier_studies.filed_report(pacs, other.study_uid, series, ours)
+            if filed and different_patients(filed.patient, study):  # the search hid its issuer
+                continue
             if filed and (is_chest or earlier_studies.speaks_of_chest(filed.text)):
-                return other, _prior("pacs", other, filed.text, filed.sop_uid)
+                return other, Prior.of("pacs", other, filed.text, filed.sop_uid)
             if is_chest:
-                return other, _prior("pacs", other, None, None)
+                return other, Prior.of("pacs", other, None, None)
         return None
-
-
-def _prior(source: str, study: Identity, text: str | None, report_id: str | None) -> Prior:
-    return Prior.model_validate(
-        {
-            "source": source,
-            "study_uid": study.study_uid,
-            "date": date.fromisoformat(study.study_date),
-            "text": text and text[:_LONGEST_REPORT],
-            "report_id": report_id,
-        }
-    )

@@ -50,7 +50,7 @@ def take(inbox: Inbox, files: Sequence[bytes], study_uid: str | None) -> list[Ou
         elif arrival.may_be_radiograph:
             by_study[arrival.study_uid].append(arrival)
         else:
-            inbox.receive_report(arrival.data)
+            inbox.receive_report(arrival)
             if withdrawn := arrival.withdraws:
                 withdraw(inbox.database, arrival.study_uid, withdrawn)
             outcomes.append(Outcome(arrival.instance))

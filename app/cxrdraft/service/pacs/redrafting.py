@@ -1,0 +1,83 @@
+"""Bringing an unsigned draft up to date when its prior has changed."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import replace
+
+from cxrdraft.errors import RefusalError, TryAgainError
+from cxrdraft.exchange.identity import conform
+from cxrdraft.inference.exam.study import Exam
+from cxrdraft.reports.report import Report
+from cxrdraft.reports.requests import Options
+from cxrdraft.service.engine.drafting import Context, Engine
+from cxrdraft.service.http.problems import Problem
+from cxrdraft.service.pacs.films import Films
+from cxrdraft.service.pacs.inbox import Inbox
+from cxrdraft.service.pacs.priors import UNAVAILABLE, Priors
+from cxrdraft.store.current import NewDraft
+from cxrdraft.store.drafts import Store, StoredDraft
+from cxrdraft.store.jobs import Job
+from cxrdraft.store.priors import is_outdated
+
+log = logging.getLogger(__name__)
+
+
+class Redrafter:
+    """Does the jobs of the kind PRIOR."""
+
+    def __init__(
+        self, store: Store, inbox: Inbox, priors: Priors, films: Films, engine: Engine
+    ) -> None:
+        self._store = store
+        self._inbox = inbox
+        self._priors = priors
+        self._films = films
+        self._engine = engine
+
+    async def update(self, job: Job) -> None:
+        """Seek the study's prior again and, if it is another, give the study a new draft."""
+        found = await asyncio.to_thread(self._store.find, job.subject)
+        if found and (new := await self._redrafted(found[0])):
+            if await asyncio.to_thread(self._inbox.redrafted, job, found[0], new):
+                log.info("a draft has a new prior", extra={"replaces": found[0].report.id})
+        else:
+            await asyncio.to_thread(self._inbox.queue.done, job)
+
+    async def _redrafted(self, kept: StoredDraft) -> NewDraft | None:
+        before = await self._priors.of(kept.report.id)
+        if kept.identity is None or (before and before.source == "request"):
+            return None
+        options = await asyncio.to_thread(self._store.options, kept.report.id)
+        context = await self._priors.find(kept.identity, options)
+        if context.warnings:
+            asked = self._store.database, conform(kept.identity), before
+            if not await asyncio.to_thread(is_outdated, *asked):
+                raise TryAgainError(UNAVAILABLE.message)
+        if context.prior == before:
+            return None
+        partial = [w for w in kept.report.warnings if w.code == "incomplete_study"]
+        context = replace(context, warnings=(*partial, *context.warnings), identity=kept.identity)
+        report = await self._from_films(kept, options, context) or await self._engine.compare(
+            kept.report, options, context
+        )
+        return NewDraft(
+            report, kept.identity, context.prior, options, self._engine.drafter.carry_over
+        )
+
+    async def _from_films(
+        self, kept: StoredDraft, options: Options, context: Context
+    ) -> Report | None:
+        """None unless all the films are still at hand. With them the model weighs the prior too."""
+
+        async def consult(_: Exam) -> Context:
+            return context
+
+        try:
+            files = await self._films.of_draft(kept)
+        except Problem:
+            return None
+        if all(files):
+            with suppress(RefusalError):
+                return (await self._engine.draft(files, options, consult)).report
+        return None
