@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 
+from cxrdraft.dates import read_day
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.text import one_line
 from cxrdraft.exchange.uids import is_uid
@@ -23,7 +23,6 @@ IDENTITY_FIELDS = {
 }
 
 _SEXES = {"M": "M", "F": "F", "O": "O", "MALE": "M", "FEMALE": "F", "OTHER": "O"}
-_DATE = re.compile(r"([12][0-9]{3})[-./]?([0-9]{2})[-./]?([0-9]{2})")
 _TIME = re.compile(r"([01][0-9]|2[0-3])([0-5][0-9]([0-5][0-9](\.[0-9]{1,6})?)?)?")
 
 
@@ -100,8 +99,5 @@ def _parse(name: str, text: str) -> str:
 
 
 def _date(text: str) -> str:
-    found = _DATE.fullmatch(text)
-    try:
-        return f"{date(*map(int, found.groups())):%Y%m%d}" if found else ""
-    except ValueError:
-        return ""
+    day = read_day(text)
+    return f"{day:%Y%m%d}" if day else ""

@@ -10,6 +10,7 @@ from redis.asyncio.connection import parse_url
 
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.reports.requests import Options
+from cxrdraft.text_files import read_text
 
 MIB = 1024 * 1024
 _GROUP = "CLAIM=VALUE, such as groups=radiologists, or * for everyone"
@@ -145,12 +146,12 @@ class Settings(BaseSettings):
     def site_template(self) -> str | None:
         """The text of the site's normal report, if it has one."""
         try:
-            text = self.template.read_text("utf-8-sig") if self.template else None
+            text = read_text(self.template) if self.template else None
             return Options(template=text).template
         except OSError as error:
             fault = str(error.strerror)
-        except UnicodeDecodeError:
-            fault = "save the file as UTF-8"
+        except CxrdraftError as error:
+            fault = str(error)
         except ValidationError as error:
             fault = error.errors()[0]["msg"]
         raise CxrdraftError(f"CXRDRAFT_TEMPLATE: {fault}")
