@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 from pydicom import Dataset
@@ -11,6 +12,7 @@ from cxrdraft.exchange.dicom.earlier_studies import earlier_radiographs, precede
 from cxrdraft.imaging import read_identity
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.store.priors import read_prior
+from cxrdraft.store.retention import purge
 from pacs_samples import filed_report, film, identity, read, rejection_note, related, texts
 from pacs_servers import DRIP, orthanc, peer, sign
 from serving import free_port, serving, until
@@ -216,6 +218,9 @@ def test_a_draft_follows_its_prior_as_that_is_signed_and_withdrawn(hospital):
     assert "lung_lesion" in said_before(draft)
     superseded = service.client.get(f"{path}/current").json()["superseded"]
     assert superseded["by"] == draft["id"] and "prior has changed" in superseded["message"]
+    carried = service.client.get(f"/reports/{draft['id']}/current").json()
+    assert (carried["sections"]["indication"], carried["earlier"]) == ("Mine", None)
+    assert carried["sections"]["comparison"] == "Chest radiograph of 2024-03-01."
 
     drafted(service, first)  # so the PACS holds the signed SR, and goes on holding it
     replacement = film(uid(first), 1, PatientID="SIX", StudyDate="20240301")
@@ -227,3 +232,15 @@ def test_a_draft_follows_its_prior_as_that_is_signed_and_withdrawn(hospital):
     assert said_before(drafted(service, second)) == set()
     upload = service.client.post("/report", content=taken("SIX", "20240401")).json()
     assert said_before(upload) == set()
+
+
+def test_a_draft_whose_films_have_expired_follows_its_prior_too(drafter):
+    with serving(drafter, settle_seconds=0, prior_timeout_seconds=60, **KEYS) as service:
+        first, second = taken("SEVEN", "20240301"), taken("SEVEN", "20240915")
+        service.client.post("/dicomweb/studies", **related(first, second))
+        earlier, _ = drafted(service, first), drafted(service, second)
+        purge(service.app.state.store.database, PacsSettings(), time.time() + 4 * 86400)
+        sign(service, earlier, "nodule:present:right")
+        draft = drafted(service, second)
+        assert draft["sections"]["comparison"] == "Chest radiograph of 2024-03-01."
+        assert "lung_lesion" in said_before(draft)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from cxrdraft.errors import RefusalError, TryAgainError
+from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import Identity, read_identity
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
@@ -100,7 +100,11 @@ class Engine:
 
     async def compare(self, report: Report, options: Options, context: Context) -> Report:
         """A draft with another prior, or with none, when its films are no longer at hand."""
-        raise TryAgainError("The films are no longer at hand.")
+        completed = self._completed(options, context.prior)
+        kept = (warning for warning in report.warnings if warning.code != "prior_unavailable")
+        warnings = tuple(dict.fromkeys((*kept, *context.warnings)))
+        report = report.model_copy(update={"warnings": warnings})
+        return await self._composing.run(lambda: self.drafter.with_prior(report, completed))
 
     async def retrieve(self, files: Sequence[bytes], query: Query) -> Retrieval:
         """Search the bank with one study. Raises RefusalError or OverloadedError."""
