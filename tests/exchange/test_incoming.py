@@ -93,7 +93,13 @@ def test_reports_as_other_systems_write_them(file, expected):
             ["OBX|1|TX|18783-1||CT.", "OBX|2|TX|18748-4||Mass."],
             "RECOMMENDATION:\nCT.\n\nFINDINGS:\nMass.",
         ),
+        (
+            ["OBX|1|TX|||A view just above", "OBX|2|TX|||it is clear."],
+            "A view just above\nit is clear.",
+        ),
         (["OBX|1|TX|||See notes"], ""),
+        (["OBX|1|TX|||The report is available in PACS."], ""),
+        (["OBX|1|TX|||."], ""),
         (["OBX|1|ST|UID^Document||1.2.3.4", "OBX|2|ED|||^AP^PDF^Base64^JVBERg=="], ""),
         (["OBX|1|TX|||Signed by Dr Roe", "OBX|2|RP|||http://ris/7"], ""),
         (["OBX|1|TX|||Normal chest.", "OBX|2|ED|||^AP^PDF^Base64^JVBERg=="], "Normal chest."),

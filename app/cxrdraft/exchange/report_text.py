@@ -10,6 +10,7 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.language import label_report
 
 LONGEST_TEXT = 50_000
+_SHORT = 120
 
 # What a coded section is called, or HL7's suffix for it → the heading that the labeler knows.
 _HEADINGS = {
@@ -31,6 +32,11 @@ _POINTER = re.compile(
     r"[^.:\n]{0,40}\b(?:(?:see|refer to|view)\b[^.\n]{0,30}"
     r"\b(?:notes?|nte|attach\w*|pdf|below|above|comments?|documents?|report|link|text|narrative)"
     r"|(?:report|results?|pdf|document)\b[^.\n]{0,20}\b(?:attached|enclosed|follows?|available))\b",
+    re.IGNORECASE,
+)
+_SIGNPOST = re.compile(
+    r"\W*(?:(?:please|see|refer|view)\W+)+(?:(?:to|the|for|in|full|notes?|nte|attach\w*|pdf|below|above"
+    r"|comments?|documents?|report|results?|text|narrative|details|segments?|section)\b\W*)+",
     re.IGNORECASE,
 )
 _HTML = ("text/html", "application/xhtml", "application/xhtml+xml")
@@ -71,10 +77,15 @@ def under_headings(passages: Iterable[tuple[str, str]]) -> str:
     return report
 
 
+def is_signpost(line: str) -> bool:
+    """Whether a line says no more than "See notes"."""
+    return len(line) < _SHORT and bool(_SIGNPOST.fullmatch(line))
+
+
 def only_points_elsewhere(text: str) -> bool:
-    """Whether it is no more than "See notes" or "Report attached"."""
-    short = len(text) < 120
-    return short and bool(_POINTER.match(text.strip())) and not speaks_of_the_film(text)
+    """Whether a whole report is no more than "Report attached", or has no word at all."""
+    points = len(text) < _SHORT and _POINTER.match(text.strip()) and not speaks_of_the_film(text)
+    return bool(points) or not any(map(str.isalpha, text))
 
 
 def speaks_of_the_film(text: str) -> bool:

@@ -10,6 +10,7 @@ from cxrdraft.exchange.report_text import (
     attached_text,
     closed,
     heading_of,
+    is_signpost,
     named,
     only_points_elsewhere,
     speaks_of_the_film,
@@ -94,13 +95,13 @@ def _passages(group: OrderGroup) -> Iterator[tuple[Segment, str, str]]:
                 heading = heading_of(segment.get(3), segment.get(3, 1, 2), name)
             row, text = segment, _value(segment)
             is_item = not (continues or heading or segment.get(3) == group.request.get(4))
-            text = named(name, text) if is_item and not only_points_elsewhere(text) else text
+            text = named(name, text) if is_item and not is_signpost(text) else text
         elif segment.name == "NTE" and row is not MISSING:
             text = segment.text(3)
         else:
             continue
         left_out = row.get(3, 3) == codes.PRIVATE or is_withdrawn(row.get(11))
-        if not (left_out or only_points_elsewhere(text)) and (text or row.get(2) in _PROSE):
+        if not (left_out or is_signpost(text)) and (text or row.get(2) in _PROSE):
             yield row, heading, text
 
 
