@@ -199,7 +199,7 @@ def test_a_png_is_signed_and_amended_for_the_patient_that_the_query_names(servic
     assert [tab.sign()["status"] for _ in range(2)] == ["final", "amended"]
     assert refusal(tab.get("current?format=sr")) == (422, "no_identity")
     final, amended = (tab.get(f"versions/{n}?format=fhir&patient_id=7").json() for n in (1, 2))
-    assert amended["extension"][0]["valueReference"]["reference"].endswith(final["id"])
+    assert (amended["id"], amended["status"]) == (final["id"], "amended")
 
 
 @pytest.mark.parametrize(

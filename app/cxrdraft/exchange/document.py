@@ -17,7 +17,14 @@ from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.sentence import Sentence
-from cxrdraft.reports.text import Item, addendum_lines, amendment_line, findings_items, heading_of
+from cxrdraft.reports.text import (
+    Item,
+    addendum_lines,
+    amendment_line,
+    findings_items,
+    heading_of,
+    shown,
+)
 from cxrdraft.reports.version import ReportVersion
 
 _MARKS = {"draft": "UNVERIFIED DRAFT", "final": "FINAL REPORT", "amended": "AMENDED REPORT"}
@@ -89,7 +96,7 @@ class Document:
         """The sections that have any text, under their headings, in reading order."""
         report, body = self.report, self.report.sections
         # Only drafts of release 0.1 have no technique.
-        old = body.technique is None and not self.signed
+        old = report.format == 1 and not (body.technique or self.signed)
         notices = released.notices(report) if old else report.notices
         sections = {
             codes.SIGNATURE if self.signed else codes.STATUS: [
@@ -140,9 +147,8 @@ def _impression(report: Report) -> list[Passage]:
 
 
 def _shown(report: Report, item: Item) -> str:
-    """A default that nothing checked is in brackets until the signature makes it the reader's."""
-    is_default = isinstance(item, Sentence) and not item.checked and report.status == "draft"
-    return f"[{item.text}]" if is_default else item.text
+    """As the text has it. The documents that were sent for format 1 had each line as it was."""
+    return shown(item, report) if isinstance(item, Sentence) and report.format > 1 else item.text
 
 
 def _passage(text: str | None, sentence: Sentence | None = None) -> Passage:
