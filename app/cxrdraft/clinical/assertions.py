@@ -54,12 +54,18 @@ class ParsedSentence:
     names_side: bool = False
     # Where it puts something that the catalogue lacks. "other" if it does not say where.
     uncoded: tuple[Topic, ...] = ()
-    # That something cannot wait, as a dissection cannot, or a tube that must be moved.
+    # That something is known by name to be abnormal, and is not merely unknown.
+    names_disease: bool = False
+    # That something cannot wait, as a dissection cannot.
     urgent: bool = False
     # All that it reports is old, healed, benign or incidental.
     incidental: bool = False
     # Its denials spare what the rest of the report says: "The lungs are otherwise clear."
     otherwise: bool = False
+    # Findings that it does not name, and leaves no room for: a scoliosis, in a normal spine.
+    excludes: tuple[str, ...] = ()
+    # Findings of which it reports a sign, as a blunted angle is of an effusion.
+    suggests: tuple[str, ...] = ()
     # The findings that it says this film cannot show.
     not_assessed: tuple[str, ...] = ()
     non_diagnostic: bool = False

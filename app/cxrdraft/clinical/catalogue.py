@@ -45,7 +45,12 @@ class Lexicon(BaseModel):
     @classmethod
     def _with_shipped(cls, own: Any) -> Any:
         shipped = read_data("cxrdraft.clinical", "findings")
-        entries = _overlaid(shipped, own or {})
+        own = own or {}
+        # A site may have defined a finding before the catalogue gained it. Its own entry holds.
+        for name in shipped.keys() & own.keys() if isinstance(own, dict) else ():
+            if "quotable" in shipped[name] and isinstance(own[name], dict) and "topic" in own[name]:
+                del shipped[name]
+        entries = _overlaid(shipped, own)
         if not isinstance(entries, dict):
             return entries
         return {

@@ -1,25 +1,54 @@
-"""The one rule for conflicts: when a sentence and the findings list cannot both be believed."""
+"""When a sentence and a finding cannot both be believed.
+
+A line of ours goes as soon as it leaves no room for a finding. A reader's line is flagged only
+where a radiologist would call it wrong: "The lungs are clear" may stand beside a granuloma.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence, Topic
-from cxrdraft.clinical.catalogue import CATALOGUE, describe
-from cxrdraft.reports.finding import Finding
+from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
+from cxrdraft.reports.finding import DETAILS, Finding, Instance
 
 Findings = Mapping[str, Finding]
+Reported = Assertion | Instance
 
 
-def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
-    """For each finding about which the sentence disagrees with the list, how it does."""
+def conflicts(parsed: ParsedSentence, findings: Findings, strict: bool = False) -> dict[str, str]:
+    """For each finding about which the sentence disagrees with the list, how it does.
+
+    `strict` is for our own lines, which must leave room for everything that is reported.
+    """
     found = {}
-    for name in ruled_out(parsed):
-        if is_reported(findings.get(name)):
+    for name, finding in findings.items():
+        if name not in CATALOGUE or not is_reported(finding) or stands_for(finding):
+            continue
+        instances = _instances(finding)
+        crowded_out = strict and name in ruled_out(parsed) and not parsed.otherwise
+        if any(_denies(parsed, name, each) for each in instances) or (
+            crowded_out and not all(_spares_old(parsed, name, each) for each in instances)
+        ):
             found[name] = f"This rules out {describe(name)}, which the report holds."
-    for claim in parsed.assertions:
+    for claim in parsed.affirmed:
         if message := next(_disagreements(claim, findings), None):
             found[claim.finding] = message
     return found
+
+
+def contradicts(parsed: ParsedSentence, instance: Assertion) -> bool:
+    """Whether a reader's sentence denies an instance that another sentence reports."""
+    return _denies(parsed, instance.finding, instance)
+
+
+def speaks_for(parsed: ParsedSentence, topics: tuple[Topic, ...]) -> bool:
+    """Whether a normal line vouches for any of these parts of the chest, or for all of it."""
+    denials = [claim for claim in parsed.assertions if claim.polarity == "denied"]
+    # "No pneumothorax" says nothing of the rest of the pleura.
+    vouches = parsed.excludes or any(
+        c.implied or CATALOGUE[c.finding].topic == "lungs" for c in denials
+    )
+    return bool(vouches and topics) and not {"overall", *topics}.isdisjoint(parsed.topics)
 
 
 def is_reported(finding: Finding | None) -> bool:
@@ -40,21 +69,27 @@ def ruled_out(parsed: ParsedSentence) -> tuple[str, ...]:
     """The findings for which a sentence leaves no room, whether it names them or not."""
     denials = [a for a in parsed.assertions if a.polarity == "denied" and not is_partial(a)]
     names = {denial.finding for denial in denials}
+    signs = {sign for name in names for sign in CATALOGUE[name].suggested_by}
     # "The lungs are clear" leaves room for nothing in them, not even a granuloma.
     clear = "lungs" in parsed.topics and any(
         denial.implied and denial.finding == "lung_opacity" for denial in denials
     )
     reassures = "overall" in parsed.topics and bool(denials)
-    affirmed = {a.finding for a in parsed.assertions if a.polarity == "affirmed"}
+    # "Normal chest" says more than "no acute disease".
+    normal = reassures and not all(denial.acute_only for denial in denials)
+    affirmed = {claim.finding for claim in parsed.affirmed}
     return tuple(
         name
         for name, facts in CATALOGUE.items()
         if name not in affirmed
         and (
             name in names
+            or name in parsed.excludes
             or facts.kind_of in names
+            or (name in signs and facts.topic in parsed.topics)
             or (clear and facts.topic == "lungs" and facts.has_side)
             or (reassures and (facts.acute or facts.urgent or facts.never_reassuring))
+            or (normal and facts.in_impression and facts.topic not in ("devices", "overall"))
         )
     )
 
@@ -65,40 +100,96 @@ def is_partial(denial: Assertion) -> bool:
     one_kind = denial.kind and denial.kind not in facts.plain_terms and not facts.kind_of
     placed = denial.level or denial.side in ("left", "right")
     of_change = denial.change not in (None, "resolved")
-    return bool(one_kind or placed or denial.size or not denial.certain or of_change)
+    measured = denial.size or denial.millimetres
+    return bool(one_kind or placed or measured or not denial.certain or of_change)
+
+
+def _instances(finding: Finding) -> tuple[Instance, ...]:
+    shared = {detail: getattr(finding, detail) for detail in DETAILS}
+    return finding.instances or (Instance(**shared, certain=finding.state == "present"),)
+
+
+def _spares_old(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
+    denials = [claim for claim in parsed.assertions if claim.polarity == "denied"]
+    harmless = not CATALOGUE[name].urgent and instance.old
+    return harmless and bool(denials) and all(denial.acute_only for denial in denials)
+
+
+def _denies(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
+    facts = CATALOGUE[name]
+    family = {name, facts.kind_of}
+    if parsed.otherwise or any(claim.finding in family for claim in parsed.affirmed):
+        return False
+    if not instance.certain and not facts.urgent:
+        return False
+    denials = [claim for claim in parsed.assertions if claim.polarity == "denied"]
+    if "overall" in parsed.topics and denials and _is_news(name, instance):
+        return True
+    if facts.urgent and name in parsed.excludes:
+        return True
+    return any(
+        _covers(denial, name, instance)
+        for denial in denials
+        if denial.finding in family and not ("overall" in parsed.topics and denial.acute_only)
+    )
+
+
+def _is_news(name: str, instance: Reported) -> bool:
+    """Whether "no acute abnormality" is wrong beside it."""
+    facts = CATALOGUE[name]
+    if facts.urgent or instance.kind in facts.urgent_kinds:
+        return True
+    known = instance.old or instance.change in ("unchanged", "improved")
+    return facts.acute and not (facts.minor or known or instance.size == "small")
+
+
+def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
+    facts = CATALOGUE[name]
+    if not denial.certain or denial.millimetres:
+        return False
+    if instance.old and (denial.acute_only or denial.implied or instance.kind in facts.old_kinds):
+        return False
+    if denial.sweeping and not (facts.acute or facts.never_reassuring or denial.finding in GUARDED):
+        return False
+    if denial.implied and facts.minor and instance.size in (None, "small") and not instance.kind:
+        return False
+    if denial.change == "resolved" and facts.multiple and not (denial.side or denial.kind):
+        # One of several tubes or opacities may have gone.
+        return instance.side is None
+    if denial.finding == name and denial.kind and denial.kind != facts.words:
+        other_kind = instance.kind is not None or denial.kind not in facts.plain_terms
+        if instance.kind != denial.kind and other_kind:
+            return False
+    change = None if denial.change == "resolved" else denial.change
+    said = (denial.side, denial.level, denial.lobe, denial.size, change)
+    held = (instance.side, instance.level, instance.lobe, instance.size, instance.change)
+    return all(
+        word is None or its in (word, "bilateral") for word, its in zip(said, held, strict=True)
+    )
 
 
 def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
     finding, words = findings.get(claim.finding), describe(claim.finding)
     if finding is None or not is_reported(finding):
-        if claim.polarity == "affirmed":
-            yield f"This reports {words}, which the report does not hold."
+        yield f"This reports {words}, which the report does not hold."
         return
-    details: list[tuple[str | None, str | None]]
-    details = [(claim.side, finding.side), (claim.level, finding.level), (claim.size, finding.size)]
-    if claim.polarity == "denied":
-        kind_and_change = (claim.kind, finding.kind), (claim.change, finding.change)
-        details = [pair for pair in (*details, *kind_and_change) if pair[0]]
-        if details and all(held in (said, "bilateral") for said, held in details):
-            yield f"This rules out {words} as the report holds it."
-        return
-    for said, held in details:
-        if said and held and held not in (said, "bilateral"):
-            yield f"This calls the {words} {said}, and the report holds it as {held}."
+    differences = [_difference(claim, instance) for instance in _instances(finding)]
+    if all(differences) and (difference := differences[0]):
+        yield f"This calls the {words} {difference[0]}, and the report holds it as {difference[1]}."
     for other in CATALOGUE[claim.finding].conflicts:
-        if is_reported(findings.get(other)):
+        if (
+            claim.certain
+            and not claim.kind
+            and (rival := findings.get(other))
+            and rival.state == "present"
+            and not rival.kind
+        ):
             yield f"This reports {words}, which excludes {describe(other)}."
 
 
-def contradicts(parsed: ParsedSentence, instance: Assertion) -> bool:
-    """Whether a reader's sentence denies an instance that another sentence reports."""
-    if parsed.otherwise or not instance.certain:
-        return False
-    denials = (claim for claim in parsed.assertions if claim.polarity == "denied")
-    return any(claim.finding == instance.finding and not is_partial(claim) for claim in denials)
-
-
-def speaks_for(parsed: ParsedSentence, topics: tuple[Topic, ...]) -> bool:
-    """Whether a normal line vouches for any of these parts of the chest, or for all of it."""
-    denies = any(claim.polarity == "denied" for claim in parsed.assertions)
-    return denies and bool(topics) and not {"overall", *topics}.isdisjoint(parsed.topics)
+def _difference(claim: Assertion, instance: Instance) -> tuple[str, str] | None:
+    for detail in ("side", "level", "size"):
+        said, held = getattr(claim, detail), getattr(instance, detail)
+        if said and held and said != held and "bilateral" not in (said, held):
+            return said, held
+    return None

@@ -26,6 +26,10 @@ class FindingFacts(BaseModel):
     never_reassuring: bool = False
     guarded: bool = False
     in_impression: bool = True
+    notable_kinds: tuple[str, ...] = ()
+    old_kinds: tuple[str, ...] = ()
+    minor: bool = False
+    quotable: bool = True
 
     has_side: bool = False
     has_level: bool = False
@@ -45,6 +49,8 @@ class FindingFacts(BaseModel):
     terms_by: Mapping[str, Phrases] = {}
     denied_by: Phrases = ()
     implied_by: Phrases = ()
+    ruled_out_by: Phrases = ()
+    suggested_by: Phrases = ()
 
     snomed: tuple[str, str] | None = None
     columns: Phrases = ()
@@ -52,6 +58,6 @@ class FindingFacts(BaseModel):
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        """Every `term` that an assertion of it can have: its kinds, or where its tip lies."""
+        """Every `kind` that an assertion of it can have. For a device, where its tip lies."""
         named = dict.fromkeys([*self.terms, *self.terms_by, *self.positions])
         return tuple(kind for kind in named if kind != self.words)

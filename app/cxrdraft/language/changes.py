@@ -18,7 +18,12 @@ def find_change(phrases: Sequence[Phrase], index: int) -> Change | None:
         # "Small effusion, unchanged" and "the effusion and the edema have improved".
         shares = other.joint in ("and", "or") and other.has_verb and not phrase.has_verb
         shares &= not any(word.role == "opener" for word in other.words)
-        if found or other.joint == "stop" or (other.claims and not shares):
+        if (
+            found
+            or other.stance == "ignores"
+            or other.joint == "stop"
+            or (other.claims and not shares)
+        ):
             break
         if other.claims or not other.parts:
             found = _named(other)

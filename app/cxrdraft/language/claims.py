@@ -6,24 +6,28 @@ from dataclasses import dataclass, replace
 from cxrdraft.clinical.assertions import Assertion, Topic
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.changes import find_change
-from cxrdraft.language.devices import find_position
+from cxrdraft.language.devices import find_position, is_another
 from cxrdraft.language.knowledge import PARTS
 from cxrdraft.language.lexicon import Word
-from cxrdraft.language.phrases import Phrase, before
-from cxrdraft.language.places import find_places, named_places
+from cxrdraft.language.phrases import Phrase, after, before
+from cxrdraft.language.places import Location, find_places, named_places
 from cxrdraft.language.subjects import Subject, find_subjects
 from cxrdraft.reports.finding import Size
 
 
 @dataclass(frozen=True)
 class Claim:
-    """An assertion, the index of the phrase that makes it, and any quality and part that do."""
+    """An assertion, the index of the phrase that makes it, and any quality and part that do.
+
+    An `elliptic` claim leaves the finding's name to another phrase.
+    """
 
     assertion: Assertion
     topics: tuple[Topic, ...]
     phrase: int
     quality: str | None = None
     subject: Subject | None = None
+    elliptic: bool = False
 
 
 def read_claims(phrases: Sequence[Phrase]) -> list[Claim]:
@@ -36,7 +40,27 @@ def read_claims(phrases: Sequence[Phrase]) -> list[Claim]:
         for quality in dict.fromkeys(word.quality for word in phrase.words if word.quality):
             found += _described(phrases, index, quality)
         claims += [placed for claim in found for placed in _placed(phrases, claim)]
-    return claims
+    return [
+        claim for at, claim in enumerate(claims) if not _is_summary(claim, claims[at + 1 : at + 5])
+    ]
+
+
+def _is_summary(claim: Claim, following: Sequence[Claim]) -> bool:
+    """As "two nodules" is, before "6 mm in the lingula and 9 mm in the right upper lobe"."""
+    own = claim.assertion
+    bare = own.polarity == "affirmed" and not (own.level or own.millimetres or own.size)
+    return (
+        bare
+        and own.side in (None, "bilateral")
+        and any(other.elliptic and other.assertion.finding == own.finding for other in following)
+    )
+
+
+def sense_of(phrase: Phrase, quality: str) -> str:
+    """What a quality comes to: "no abnormality" is `normal`, and "no acute one" `not_acute`."""
+    if quality == "abnormal" and phrase.stance == "denies":
+        return "not_acute" if phrase.acute else "normal"
+    return quality
 
 
 def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
@@ -51,7 +75,9 @@ def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
         if facts.positions:
             kinds.append(find_position(phrases, index, finding))
         kind = next(filter(None, kinds), None)
-        yield Claim(_assertion(phrase, finding, kind), (facts.topic,), index)
+        yield Claim(
+            _assertion(phrase, finding, kind), (facts.topic,), index, elliptic=not phrase.findings
+        )
 
 
 def _is_part_of_device(phrases: Sequence[Phrase], index: int, finding: str) -> bool:
@@ -63,12 +89,16 @@ def _is_part_of_device(phrases: Sequence[Phrase], index: int, finding: str) -> b
 def _left_out(phrases: Sequence[Phrase], index: int) -> tuple[tuple[str, str | None], ...]:
     """The effusion in "small right and large left effusions" and "..., small on the left"."""
     phrase = phrases[index]
-    if phrase.claims or not named_places(phrase) or not any(w.size for w in phrase.words):
+    graded = any(word.size or word.millimetres for word in phrase.words) and not phrase.claims
+    if not named_places(phrase) or not (graded or is_another(phrase)):
+        return ()
+    if any(word.quality and not word.size for word in phrase.words):
         return ()
     for other in phrases[index + 1 : index + 2]:
-        if other.joint == "and" and other.findings:
+        if other.joint == "and" and other.findings and not is_another(phrase):
             return other.findings
-    return phrases[index - 1].findings if index else ()
+    earlier = (phrases[at].findings for at in before(index)[:3])
+    return next(filter(None, earlier), ())
 
 
 def _assertion(phrase: Phrase, finding: str, kind: str | None) -> Assertion:
@@ -84,7 +114,12 @@ def _assertion(phrase: Phrase, finding: str, kind: str | None) -> Assertion:
         certain=phrase.stance != "doubts",
         size=sizes[0] if sizes else None,
         kind=kind,
+        acute_only=phrase.stance == "denies" and (phrase.acute or _is_of_displaced(phrase)),
     )
+
+
+def _is_of_displaced(phrase: Phrase) -> bool:
+    return any(word.text == "displaced" for word in phrase.words)
 
 
 def _is_quality_of(word: Word, phrase: Phrase) -> bool:
@@ -93,18 +128,21 @@ def _is_quality_of(word: Word, phrase: Phrase) -> bool:
 
 def _described(phrases: Sequence[Phrase], index: int, quality: str) -> Iterator[Claim]:
     phrase = phrases[index]
-    denied, sense = phrase.stance == "denies", quality
-    if quality == "abnormal" and denied:
-        denied, sense = False, "not_acute" if phrase.acute else "normal"
+    sense = sense_of(phrase, quality)
+    denied = phrase.stance == "denies" and sense == quality
     for at, name in find_subjects(phrases, index, sense):
         meaning = PARTS[name].says[sense]
         assertions = [_assertion(phrase, finding, kind) for finding, kind in meaning.affirms]
+        if denied and (opposite := PARTS[name].says.get(f"not_{quality}")):
+            named = {assertion.finding for assertion in assertions}
+            assertions += [_assertion(phrase, f, None) for f in opposite.denies if f not in named]
         if not denied:
             assertions += [
                 Assertion(
                     finding,
                     "denied",
                     certain=phrase.stance != "doubts",
+                    acute_only=sense == "not_acute",
                     implied=True,
                     sweeping=finding in meaning.implies,
                 )
@@ -122,11 +160,36 @@ def _placed(phrases: Sequence[Phrase], claim: Claim) -> Iterator[Claim]:
     assertion = claim.assertion
     if not assertion.implied:
         assertion = replace(assertion, change=find_change(phrases, claim.phrase))
+        assertion = _with_size_and_age(phrases, claim.phrase, assertion)
     index = claim.subject[0] if claim.subject else claim.phrase
     has_side = CATALOGUE[assertion.finding].has_side
     places = find_places(phrases, index) if has_side else named_places(phrases[index])
-    for side, level in places or [(None, None)]:
+    for side, level, lobe in places or [Location()]:
         # "On both sides" narrows neither a denial nor a finding that has no side.
         if side == "bilateral" and (assertion.polarity == "denied" or not has_side):
             side = None
-        yield replace(claim, assertion=replace(assertion, side=side, level=level))
+        yield replace(claim, assertion=replace(assertion, side=side, level=level, lobe=lobe))
+
+
+def _with_size_and_age(phrases: Sequence[Phrase], index: int, assertion: Assertion) -> Assertion:
+    """With those that the phrase gives, or a neighbour that names nothing else."""
+    facts = CATALOGUE[assertion.finding]
+    words = list(phrases[index].words)
+    for at in after(phrases, index):
+        other = phrases[at]
+        is_instance = named_places(other) and any(word.millimetres for word in other.words)
+        if other.joint in ("stop", "with") or other.findings or other.parts or is_instance:
+            break
+        words += other.words
+    for at in before(index)[:1]:
+        # "Old, healed fracture" and "A 6 mm, round nodule".
+        if all(w.modifies or w.age or w.millimetres or w.role for w in phrases[at].words):
+            words += phrases[at].words
+    lengths = (word.millimetres for word in words if word.millimetres and facts.has_size)
+    is_new = any(word.role == "acute" for word in words) or assertion.change == "new"
+    aged = any(word.age for word in words) and not is_new
+    return replace(
+        assertion,
+        millimetres=next(lengths, None),
+        old=assertion.polarity == "affirmed" and (aged or assertion.kind in facts.old_kinds),
+    )

@@ -9,6 +9,8 @@ from cxrdraft.language.lexicon import Word
 from cxrdraft.language.phrases import says
 
 _NEAR = 8
+_COMPARATIVE = ("worse", "better", "larger", "bigger", "smaller", "increased", "greater")
+_SOLID = ("calcified", "calcific", "metallic", "metal", "radiopaque", "bone", "bony", "sclerotic")
 _OF_NOUN = ("prior study", "history")
 
 
@@ -17,7 +19,15 @@ def in_context(words: Sequence[Word]) -> list[Word]:
     read = _with_fields_apart(words)
     for index, word in enumerate(tuple(read)):
         if word.findings and _is_elsewhere(read, index):
-            read[index] = Word(word.text, elsewhere="organ", objection="asserts something else")
+            read[index] = Word(word.text, abnormal="other", objection="asserts something else")
+        elif word.text in ("density", "densities") and _is_in_lung(read, index):
+            read[index] = replace(word, findings=(("lung_opacity", None),))
+        elif word.text in _COMPARATIVE:
+            _compare_places(read, index)
+        elif word.text in ("pulled", "withdrawn") and any(
+            w.objection == "number" for w in read[index + 1 : index + 2]
+        ):
+            read[index] = replace(word, cue="keeps", change=None)
     for index, word in enumerate(tuple(read)):
         if word.role == "colon":
             _silence_field_name(read, index)
@@ -25,6 +35,36 @@ def in_context(words: Sequence[Word]) -> list[Word]:
             _keep_what_did_not_change(read, index)
             _keep_what_is_taken_for_granted(read, index)
     return read
+
+
+def _compare_places(words: list[Word], index: int) -> None:
+    """ "Worse at the bases" and "increased opacity" compare with no earlier study."""
+    following = [w for w in words[index + 1 : index + 4] if w.role != "article"]
+    near = words[max(0, index - _NEAR) : index + _NEAR]
+    if not following or any(w.says in ("earlier", "today") and w.text != "than" for w in near):
+        return
+    if words[index].text == "increased":
+        noun = next((w for w in words[index + 1 : index + 5] if not w.modifies), words[index])
+        dense = {name for name, _ in noun.findings} & {"lung_opacity", "interstitial_markings"}
+        if dense and not any(
+            word.text == "interval" or word.role == "verb"
+            for word in words[max(0, index - 1) : index]
+        ):
+            words[index] = replace(words[index], change=None)
+    elif following[0].role == "preposition" and any(w.side or w.level for w in following[1:2]):
+        words[index] = Word(words[index].text, objection="prior study")
+        if following[1].side:
+            # "Larger on the left" says that there is one on the right too.
+            words[words.index(following[1], index)] = replace(following[1], side="bilateral")
+
+
+def _is_in_lung(words: Sequence[Word], index: int) -> bool:
+    """Whether a density, or something of soft tissue, is put in a lung."""
+    if any(word.text in _SOLID for word in words[max(0, index - 2) : index]):
+        return False
+    near = words[max(0, index - 3) : index + _NEAR]
+    other = any(word.part not in (None, "lungs", "chest", "soft_tissues") for word in near)
+    return not other and any(word.level or word.part == "lungs" for word in near)
 
 
 def _with_fields_apart(words: Sequence[Word]) -> list[Word]:
@@ -118,7 +158,12 @@ def _is_elsewhere(words: Sequence[Word], index: int) -> bool:
     topic = CATALOGUE[words[index].findings[0][0]].topic
     if words[index].text.startswith(("pulmonary", "pleural", "lung", "rib")):
         return False
+    name = words[index].findings[0][0]
+    if not CATALOGUE[name].quotable and topic != "lungs":
+        return False
     homes = {"lungs": ("organ", "bone"), "pleura": ("organ", "bone"), "bones": ("hardware",)}
+    if name == "lung_lesion":
+        homes["lungs"] = ("organ", "bone", "mediastinum")
     before = words[max(0, index - 1) : index]
     if index > 1 and words[index - 1].role == "verb" and words[index].text.endswith("ed"):
         before = words[index - 2 : index - 1]
@@ -128,6 +173,8 @@ def _is_elsewhere(words: Sequence[Word], index: int) -> bool:
     elif topic != "bones":
         after = after[:1] if words[index].text.endswith("ed") else []
     neighbours = [*before, *after[:1]]
+    if any(word.part == "soft_tissues" for word in before) and _is_in_lung(words, index):
+        neighbours = after[:1]
     broken_device = topic == "bones" and "support_devices" in _families(neighbours)
     return broken_device or any(word.elsewhere in homes.get(topic, ()) for word in neighbours)
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.phrases import LISTING, Phrase, after
 
+_INSIDE = ("in", "within", "into", "enters")
+
 
 def find_position(phrases: Sequence[Phrase], index: int, device: str) -> str | None:
     """The last place that is named for a device. Its first position, "well placed", names none."""
@@ -12,6 +14,8 @@ def find_position(phrases: Sequence[Phrase], index: int, device: str) -> str | N
     found = _positions(phrases[index], device)
     for at in after(phrases, index):
         phrase = phrases[at]
+        if is_another(phrase):
+            break
         if not any(CATALOGUE[name].positions for name, _ in phrase.findings):
             found += _positions(phrase, device)
         elif phrase.joint in LISTING and not (found or phrases[index].has_verb):
@@ -22,7 +26,23 @@ def find_position(phrases: Sequence[Phrase], index: int, device: str) -> str | N
     return max(reversed(found), key=lambda kind: kind != general, default=None)
 
 
+def is_another(phrase: Phrase) -> bool:
+    """Whether it names a further one of what went before: "and a left one", "another"."""
+    texts = [word.text for word in phrase.words]
+    further = (
+        "another" in texts or "one" in texts or texts[:2] in (["a", "second"], ["the", "other"])
+    )
+    return further and not phrase.findings and any(w.side or w.level for w in phrase.words)
+
+
 def _positions(phrase: Phrase, device: str) -> list[str]:
     if phrase.stance != "affirms":
         return []
-    return [kind for word in phrase.words for name, kind in word.positions if name == device]
+    # A tip "in the aortic arch" lies there, and one "at the level of the aortic arch" does not.
+    words = [word for word in phrase.words if word.role != "article"]
+    return [
+        kind
+        for previous, word in zip([None, *words], words, strict=False)
+        for name, kind in word.positions
+        if name == device and (not word.part or (previous and previous.text in _INSIDE))
+    ]

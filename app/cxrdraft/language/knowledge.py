@@ -4,13 +4,23 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.catalogue import CATALOGUE, LEXICON, SITE_SETTING, read_data
 from cxrdraft.errors import CxrdraftError
 
-_NAMES = ("anatomy", "qualities", "grammar", "objections", "abnormal", "sections", "everyday")
+_NAMES = (
+    "anatomy",
+    "qualities",
+    "grammar",
+    "objections",
+    "abnormal",
+    "remarks",
+    "sections",
+    "everyday",
+)
 DATA: Mapping[str, Any] = {name: read_data("cxrdraft.language", name) for name in _NAMES}
 LEXICON_VERSION = hashlib.sha256(repr((LEXICON, DATA)).encode()).hexdigest()[:12]
 
@@ -22,6 +32,7 @@ class Meaning:
     affirms: list[tuple[str, str | None]] = field(default_factory=list)
     denies: list[str] = field(default_factory=list)
     implies: list[str] = field(default_factory=list)
+    excludes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,13 @@ class Part:
     says: Mapping[str, Meaning]
     holds: frozenset[str]
     terms: Mapping[str, str]
+
+    @cached_property
+    def judged(self) -> bool:
+        """Whether a sentence about it may be quoted."""
+        meanings = self.says.values()
+        affirmed = (name for meaning in meanings for name, _ in meaning.affirms)
+        return any(m.denies for m in meanings) or any(CATALOGUE[n].judged_by for n in affirmed)
 
 
 def _part(name: str, entry: Mapping[str, Any]) -> Part:
@@ -54,6 +72,9 @@ def _part(name: str, entry: Mapping[str, Any]) -> Part:
             says[quality].denies.append(finding)
         for quality in qualities(facts.implied_by):
             says[quality].implies.append(finding)
+        for quality in qualities(facts.ruled_out_by):
+            says[quality].excludes.append(finding)
+    says.setdefault("normal", Meaning())
     holds = frozenset(finding for finding, facts in CATALOGUE.items() if name in facts.lies_in)
     return Part(tuple(entry["topics"]), tuple(entry.get("overall", ())), dict(says), holds, terms)
 
@@ -68,6 +89,7 @@ def _check_catalogue() -> None:
             *by_term,
             *facts.denied_by,
             *facts.implied_by,
+            *facts.ruled_out_by,
         ):
             part, _, quality = said.partition(" ")
             if part not in DATA["anatomy"] or (quality and quality not in qualities):

@@ -10,18 +10,25 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.catalogue import CATALOGUE, LEXICON, SITE_SETTING
 from cxrdraft.clinical.patterns import expand
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.language.knowledge import DATA
-from cxrdraft.reports.finding import Change, Level, Side, Size
+from cxrdraft.language.measurements import split_lengths
+from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size
 
 Cue = Literal["denies", "doubts", "ignores", "denied", "doubted", "ignored", "keeps"]
 Joint = Literal["comma", "and", "or", "with", "link", "stop", "missing"]
 Role = Literal[
     "verb", "colon", "opener", "article", "preposition", "seen", "acute", "more", "aspect", "filler"
 ]
+Says = Literal[
+    "call", "earlier", "past", "today", "shows", "patient", "technique", "rest", "unreadable"
+]
 
+# A word with no other meaning than these is no part of a quotable sentence.
+_ASIDE = {"elsewhere", "abnormal", "gravity", "neutral", "advice", "says", "age"}
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\S")
 _HYPHEN = re.compile(r"(?<=\w)[-\u2010](?=\w)")
 _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]|\x1b\[[\d;]*m")
@@ -42,15 +49,23 @@ class Word:
     side: Side | None = None
     usual_side: Side | None = None
     level: Level | None = None
+    lobe: Lobe | None = None
+    millimetres: float | None = None
     size: Size | None = None
+    age: Literal["past", "old"] | None = None
     change: Change | None = None
     embellishment: str | None = None
     accompanies: str | None = None
     cue: Cue | None = None
     joint: Joint | None = None
     role: Role | None = None
-    elsewhere: Literal["organ", "bone", "hardware"] | None = None
-    abnormal: bool = False
+    elsewhere: Literal["organ", "mediastinum", "bone", "hardware"] | None = None
+    abnormal: Topic | None = None
+    gravity: Literal["urgent", "worrying", "harmless"] | None = None
+    neutral: bool = False
+    advice: Literal["leads", "trails", "acts", "opens", "offers"] | None = None
+    says: Says | None = None
+    hidden: bool = False
     objection: str | None = None
     known: bool = True
 
@@ -63,7 +78,7 @@ class Word:
     @property
     def modifies(self) -> bool:
         """Whether it only narrows down another word."""
-        narrows = self.side or self.level or self.size or self.embellishment
+        narrows = self.side or self.level or self.size or self.embellishment or self.millimetres
         return bool(narrows) and not (self.claims or self.part)
 
 
@@ -85,20 +100,27 @@ def entries() -> dict[tuple[str, ...], Word]:
         for kind, phrases in facts.positions.items():
             for phrase in phrases:
                 found[phrase].setdefault("positions", []).append((name, kind))
-                found[phrase]["objection"] = "device position"
         for phrase in facts.accompanied_by:
-            found[phrase] |= {"accompanies": name, "embellishment": "cause", "abnormal": True}
+            found[phrase] |= {"accompanies": name, "embellishment": "cause"}
     parts = {"part": {name: part["phrases"] for name, part in DATA["anatomy"].items()}}
-    for field, lists in (parts | DATA["qualities"] | DATA["grammar"] | DATA["objections"]).items():
+    files = ("qualities", "grammar", "objections", "abnormal", "remarks")
+    listed = parts | {field: lists for file in files for field, lists in DATA[file].items()}
+    for phrase in expand(listed.pop("neutral")):
+        found[phrase]["neutral"] = True
+    for field, lists in listed.items():
         for value, patterns in lists.items():
             for phrase in expand(patterns):
                 found[phrase][field] = value
-    for phrase in expand(DATA["abnormal"]):
-        found[phrase]["abnormal"] = "findings" not in found[phrase]
     for fields in found.values():
+        if "findings" in fields:
+            fields.pop("abnormal", None)
+        if "hidden" in fields:
+            fields |= {"cue": fields["hidden"], "hidden": True}
+        if "positions" in fields and "part" not in fields:
+            fields["objection"] = "device position"
         if "change" in fields and "quality" not in fields:
             fields.setdefault("objection", "prior study")
-        if fields.keys() <= {"elsewhere", "abnormal"}:
+        if fields.keys() <= _ASIDE:
             fields["objection"] = "asserts something else"
     words = TypeAdapter(list[Word]).validate_python(
         [{"text": phrase, **fields} for phrase, fields in found.items()]
@@ -121,7 +143,14 @@ def _beginnings() -> frozenset[tuple[str, ...]]:
 
 def read_words(text: str) -> list[Word]:
     """The words of a sentence without its full stop, taking the longest phrase at each place."""
-    tokens = tokenise(text.rstrip().removesuffix("."))
+    words = []
+    for stretch, length, millimetres in split_lengths(text.rstrip().removesuffix(".")):
+        words += _longest_phrases(tokenise(stretch))
+        words += [Word("mm", millimetres=millimetres, objection="number")] if length else []
+    return words
+
+
+def _longest_phrases(tokens: tuple[str, ...]) -> list[Word]:
     known, beginnings = entries(), _beginnings()
     words = []
     start = 0

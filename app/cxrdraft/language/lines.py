@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from cxrdraft.clinical.assertions import ParsedSentence
-from cxrdraft.language.labeler import read_sentence
+from cxrdraft.language.reading import read_sentence
 from cxrdraft.language.sentences import split_sentences
 
 
@@ -21,6 +21,9 @@ def read_line(text: str, heading: str | None = None) -> ParsedSentence:
         objections=tuple(dict.fromkeys(why for part in parts for why in part.objections)),
         names_side=any(part.names_side for part in parts),
         uncoded=tuple(dict.fromkeys(topic for part in parts for topic in part.uncoded)),
+        names_disease=any(part.names_disease for part in parts),
+        excludes=tuple(dict.fromkeys(name for part in parts for name in part.excludes)),
+        suggests=tuple(dict.fromkeys(name for part in parts for name in part.suggests)),
         urgent=any(part.urgent for part in parts),
         incidental=bool(reporting) and all(part.incidental for part in reporting),
         otherwise=any(part.otherwise for part in parts),
@@ -34,6 +37,6 @@ def read_line(text: str, heading: str | None = None) -> ParsedSentence:
 def _under(heading: str | None, sentence: str) -> ParsedSentence:
     alone = read_sentence(sentence)
     # "Normal." alone is said of the whole chest.
-    if not heading or (alone.assertions and alone.topics != ("overall",)):
+    if not heading or (alone.topics not in ((), ("overall",)) or alone.remark):
         return alone
     return read_sentence(f"{heading}: {sentence}")

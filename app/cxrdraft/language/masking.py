@@ -5,8 +5,8 @@ from functools import cache
 
 from cxrdraft.clinical.patterns import expand
 from cxrdraft.language.knowledge import DATA
-from cxrdraft.language.labeler import read_sentence
 from cxrdraft.language.lexicon import entries, tokenise
+from cxrdraft.language.reading import read_sentence
 from cxrdraft.language.sentences import split_sentences
 
 _WORD = re.compile(r"[^\W_]+")

@@ -34,7 +34,8 @@ def find_objections(
         found.append("history")
     named = {claim.assertion.finding for claim in claims}
     parts = [PARTS[word.part] for word in words if word.part]
-    if any(not part.says and not part.holds & named for part in parts):
+    unjudged = any(not part.judged and not part.holds & named for part in parts)
+    if unjudged or not all(CATALOGUE[name].quotable for name in named):
         found.append("not assessed")
     if not claims:
         found.append("no assertion")

@@ -1,6 +1,6 @@
 """A sentence cut at its commas, conjunctions and cues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -72,6 +72,16 @@ def after(phrases: Sequence[Phrase], index: int) -> range:
     return range(index + 1, len(phrases))[:REACH]
 
 
+def clauses(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
+    """The phrases, in runs that end at a semicolon, a "but" or the like."""
+    runs: list[list[Phrase]] = []
+    for phrase in phrases:
+        if phrase.joint == "stop" or not runs:
+            runs.append([])
+        runs[-1].append(phrase)
+    return runs
+
+
 def says(word: Word) -> bool:
     """Whether a word is something that can be affirmed or denied."""
     return word.claims or bool(word.quality)
@@ -108,6 +118,12 @@ def _predicates(words: Sequence[Word]) -> bool:
     return bool(is_part) and is_part[0] and not is_part[-1]
 
 
+def _describes(held: Sequence[Word]) -> bool:
+    """As one finding does another in "cavitating mass", which has one place and one size."""
+    last = next(word for word in reversed(held) if word is held[0] or not word.modifies)
+    return last.text in ("cavitary", "cavitating", "cavitated", "bullous")
+
+
 def _unmarked_joint(held: Sequence[Word], word: Word) -> Joint | None:
     if not held:
         return None
@@ -120,6 +136,7 @@ def _unmarked_joint(held: Sequence[Word], word: Word) -> Joint | None:
             named
             and not {name, _wider_device(name)} & named
             and name not in map(_wider_device, named)
+            and not _describes(held)
         ):
             return "missing"
     opens = word.part or word.role in ("article", "opener")

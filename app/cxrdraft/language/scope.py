@@ -14,7 +14,17 @@ _STANCE: dict[Cue, Stance] = {
     "ignores": "ignores",
     **_BACKWARD,
 }
-_REASSURING = ("normal", "top_normal", "clear", "intact", "sharp", "expanded", "normally_expanded")
+REASSURING = (
+    "normal",
+    "top_normal",
+    "not_enlarged",
+    "midline",
+    "clear",
+    "intact",
+    "sharp",
+    "expanded",
+    "normally_expanded",
+)
 
 
 def with_stances(cut: Iterable[Phrase]) -> list[Phrase]:
@@ -44,19 +54,24 @@ def with_stances(cut: Iterable[Phrase]) -> list[Phrase]:
 
 
 def _reassures(phrase: Phrase) -> bool:
-    return any(word.quality in _REASSURING for word in phrase.words)
+    return any(word.quality in REASSURING for word in phrase.words)
 
 
 def _calls_finding_normal(phrase: Phrase) -> bool:
     """As in "Pneumothorax: negative"."""
     normal = phrase.words[-1].quality == "normal"
-    return normal and bool(phrase.findings) and phrase.has_verb and not phrase.parts
+    answers = phrase.has_verb or phrase.words[-1].text == "negative"
+    return normal and bool(phrase.findings) and answers and not phrase.parts
 
 
 def _begins_clause(phrases: Sequence[Phrase], index: int, closed: bool) -> bool:
     phrase, first = phrases[index], phrases[index].words[0]
     if phrase.joint in ("stop", "with") or _reassures(phrase):
         return True
+    if first.text == "positive for":
+        return True
+    if phrase.joint == "link" and any(word.hidden for word in phrases[index - 1].words):
+        return not first.hidden
     if phrase.joint not in ("comma", "and", "missing"):
         return False
     if closed or first.role == "opener" or (phrase.has_verb and phrase.predicates):

@@ -9,6 +9,7 @@ from cxrdraft.language.markup import without_markup
 from cxrdraft.language.sentences import split_sentences
 
 BODY = ("findings", "impression")
+ADDENDUM = "ADDENDUM:"
 
 _SECTION_OF = {
     heading.replace(" ", ""): name
@@ -23,7 +24,9 @@ _NAME = "|".join(
 _HEADING = re.compile(
     # Alone on its line or before a dash, or anywhere before a colon.
     rf"^[ \t#*]{{0,20}}({_NAME})[ \t*]{{0,20}}(?:\r?$|[-\u2013\u2014] )"
-    rf"|\*{{0,2}}\b({_NAME})(?:\(s\))?[ *]{{0,3}}:\*{{0,2}}",
+    rf"|\*{{0,2}}\b({_NAME})(?:\(s\))?[ *]{{0,3}}:\*{{0,2}}"
+    # An addendum often bears a number, a date or a name.
+    r"|^[ \t#*=-]{0,20}(addendum)\b(?:[ #(\[]{1,3}(?:\d|by\b|dated\b|on\b)[^\n]{0,60}?(?::(?!\d)|$))?",
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
 # "Compared with the prior study: ..." is prose.
@@ -59,6 +62,10 @@ def split_sections(text: str) -> dict[str, str]:
     if all(name != "findings" for name, _ in blocks):
         blocks = _with_findings(blocks)
     blocks += above
+    # An addendum closes the impression, and keeps its heading: it overrules what it follows.
+    addenda = [f"{ADDENDUM} {body}" for name, body in blocks if name == "addendum" and body]
+    blocks = [block for block in blocks if block[0] != "addendum"]
+    blocks += [("impression", body) for body in addenda]
     sections: dict[str, dict[str, None]] = {}
     for name, body in blocks:
         if body and name != "signature":
@@ -66,18 +73,29 @@ def split_sections(text: str) -> dict[str, str]:
     return {name: "\n\n".join(bodies) for name, bodies in sections.items()}
 
 
+def section_of(heading: str) -> str | None:
+    """The section that a heading opens."""
+    return _SECTION_OF.get(heading.lower().removesuffix("(s)").replace(" ", ""))
+
+
 def _blocks(text: str) -> Iterator[tuple[str, str]]:
-    current, start = "preamble", 0
+    current, start, reported = "preamble", 0, False
     for match in _HEADING.finditer(text):
-        heading = (match[1] or match[2]).lower().replace(" ", "")
+        heading = (match[1] or match[2] or match[3]).lower().replace(" ", "")
         name = _SECTION_OF[heading]
         prose = _PROSE.search(text, max(0, match.start() - 12), match.start())
-        if prose and (name not in BODY or (name == "findings" and match[0].islower())):
+        if prose and (
+            name not in (*BODY, "addendum") or (name == "findings" and match[0].islower())
+        ):
             continue
         if current in BODY and name == "technique" and heading != name:
             continue
-        yield current, text[start : match.start()].strip()
-        current, start = name, match.end()
+        body = text[start : match.start()].strip()
+        yield current, body
+        reported |= current in BODY and bool(body)
+        # Below the report, an addendum may have findings and an impression of its own.
+        current = current if current == "addendum" and reported and name in BODY else name
+        start = match.end()
         if current == "notices":
             break
     yield current, text[start:].strip()
@@ -85,7 +103,8 @@ def _blocks(text: str) -> Iterator[tuple[str, str]]:
 
 def _with_findings(blocks: list[tuple[str, str]]) -> list[tuple[str, str]]:
     names = [name for name, _ in blocks]
-    last = (names.index("impression") if "impression" in names else len(names)) - 1
+    closing = (at for at, name in enumerate(names) if name in ("impression", "addendum"))
+    last = next(closing, len(names)) - 1
     name, body = blocks[last]
     if name not in ("indication", "comparison", "technique"):
         return [("findings", blocks[0][1]), *blocks[1:]]

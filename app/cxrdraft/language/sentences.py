@@ -26,6 +26,13 @@ _UNFINISHED = re.compile(
     r"(?:[,:/]|\b(?:no|not|or|nor|and|of|the|an?|is|are|with|without|in|at|to|for|by|dr\.?))\s*$",
     re.I,
 )
+_OPEN_DENIAL = re.compile(
+    r"\b(?:no|without|or)(?: (?:definite|obvious|visible|convincing|significant|large|sizable|focal|"
+    r"acute|new|evidence|displaced|suspicious|appreciable|pleural|pulmonary|air ?space|"
+    r"radiographic|residual|apical|left|right))+\s*$",
+    re.I,
+)
+_PROSE = re.compile(r"[A-Za-z]{3}\. +[A-Za-z]")
 # A line this long was probably broken by the margin and not by its writer.
 _WRAPPED = 50
 
@@ -85,7 +92,10 @@ def _ends_line(text: str, at: int) -> bool:
     if _UNFINISHED.search(line):
         return False
     first = following.lstrip()[:2]
+    if not first.istitle() and _OPEN_DENIAL.search(line):
+        return False
     if first.istitle():
         return True
-    same_case = first.isupper() or line.islower()
+    # Where a sentence ended within the line, this one will end with a full stop too.
+    same_case = (first.isupper() or line.islower()) and not _PROSE.search(line)
     return same_case and len(line) < _WRAPPED and not re.match(r"\s*(or|and)\b", following, re.I)

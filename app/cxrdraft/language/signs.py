@@ -26,6 +26,7 @@ _RATIO = re.compile(
     r" ?(?P<number>\d{0,3}[.,]?\d{1,3})(?: ?[/:] ?(?P<of>[1-9]\d{0,2}(?:\.\d)?))?(?: ?%)?\)?",
     re.IGNORECASE,
 )
+_BONE = r"(?:ribs?|clavicles?|humerus|scapula|sternum|vertebra[el]?|wedge|compression)\b"
 _ANSWER_END = r"\b(?=\s{0,3}(?:[,;.]|$|[a-z][a-z ]{0,30}:))"
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), words)
@@ -35,7 +36,9 @@ _REWRITES = [
         (rf"[:=]\s{{0,3}}(?:0|n|false){_ANSWER_END}", ": no"),
         (rf"[:=]\s{{0,3}}(?:1|y|x|true){_ANSWER_END}", ": yes"),
         (r"\+ ?/ ?-|±", " and possibly "),
-        (r"#(?! ?\d)", " fracture "),
+        (rf"\b({_BONE}) ?#(?! ?\d)", r"\1 fracture "),
+        (rf"#(?=(?:\W{{1,2}}\w{{1,12}}){{0,4}}?\W{{0,2}}{_BONE})(?! ?\d+\b)", " fracture "),
+        (r"\b(no|old|acute|healed|displaced) #(?! ?\d)", r"\1 fracture "),
         (r"\bextubat(?:ed|ion)\b", "; removal of the endotracheal tube;"),
         (r"\|", ";"),
         (r"\b([a-z]{3,20})-free\b", r"no \1"),

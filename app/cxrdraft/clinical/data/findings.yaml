@@ -32,6 +32,8 @@ free_air:
   has_level: false
   judged_by: []
   snomed: [17204006, Pneumoperitoneum]
+  mesh: [pneumoperitoneum]
+  ruled_out_by: [abdomen normal]
   phrases:
     - pneumoperitoneum
     - free (intraperitoneal|intra abdominal|intraabdominal|abdominal|peritoneal|subdiaphragmatic|subphrenic|) (air|gas)
@@ -46,6 +48,7 @@ pneumomediastinum:
   acute: true
   judged_by: []
   snomed: [16838000, Pneumomediastinum]
+  ruled_out_by: [(mediastinum|cardiomediastinum) normal]
   phrases: [pneumomediastinum, mediastinal (free|) (air|gas|emphysema), (free|) (air|gas) (in|within) the mediastinum]
 
 edema:
@@ -123,7 +126,8 @@ lung_opacity:
       - (airspace|air space|alveolar) (shadowing|shadow|shadows|change|changes|filling|pattern|disease|opacity|opacities|opacification|process|infiltrate|infiltrates)
     ground glass: [ground glass (opacity|opacities|opacification|shadow|shadows|shadowing|change|changes|), ggo(s|)]
     infiltrate: [(pulmonary|parenchymal|) infiltrat(e|es|ion|ions), infil, infiltrative (shadow|shadows|opacity|opacities|change|changes|lesion|lesions), exudat(ion|ions), exudative (lesion|lesions|change|changes)]
-    interstitial: [(interstitial|reticular|reticulonodular|reticulo nodular) (opacity|opacities|infiltrate|infiltrates|pattern|shadowing|shadow|shadows), reticulation]
+    interstitial: [(interstitial|reticular|reticulonodular|reticulo nodular) (opacity|opacities|infiltrate|infiltrates|pattern|shadowing|shadow|shadows), reticulation,
+                   interstitial (lung|pulmonary|) (change|changes|opacities)]
     nodular: [(nodular|masslike|mass like) (opacity|opacities)]
   plain_terms: [airspace disease, infiltrate]
   lies_in: [lungs, chest]
@@ -149,6 +153,7 @@ pleural_effusion:
     empyema: [empyema]
     hydropneumothorax: *air_and_fluid
   rare_terms: [hemothorax, empyema, hydropneumothorax]
+  suggested_by: [blunted_angle]
   lies_in: [pleura, costophrenic_angles, chest]
   denied_by: [pleura (clear|normal), costophrenic_angles (clear|normal|sharp)]
   implied_by: [pleura not_acute, heart_and_lungs (not_acute|normal), chest (not_acute|clear|normal)]
@@ -163,15 +168,63 @@ lung_lesion:
   mesh: [nodule, mass]
   phrases: [(pulmonary|lung|parenchymal|space occupying|spiculated) lesion(s|), (pulmonary|lung|) (nodule or mass|mass or nodule)]
   terms:
-    nodule: [(pulmonary|) nodule(s|), (coin|nodular) (lesion|lesions|shadow|shadows), micronodule(s|), spn]
+    nodule: [(pulmonary|) nodule(s|), (coin|nodular) (lesion|lesions|shadow|shadows), nodular densit(y|ies), micronodule(s|), spn]
     mass: [(pulmonary|) mass(es|) (lesion|lesions|shadow|)]
     cavity: [(cavitary|cavitating|cavitatory) lesion(s|), (thick|thin) walled cavit(y|ies)]
     calcified: [calcified (pulmonary|lung|) nodule(s|)]
     tumor: [tumo(u|)r(s|), carcinoma, (lung|pulmonary|cannonball|cannon ball) (cancer|neoplasm|malignancy|metastases|metastasis|mets)]
   rare_terms: [cavity, calcified]
+  old_kinds: [calcified]
   plain_terms: [nodule]
   lies_in: [lungs, chest]
   implied_by: [(lungs|chest) (clear|normal), heart_and_lungs normal]
+
+mediastinal_shift:
+  words: mediastinal shift
+  topic: mediastinum
+  judged_by: []
+  quotable: false
+  never_reassuring: true
+  mesh: [shift]
+  phrases: [midline shift]
+  affirmed_by: [(mediastinum|cardiomediastinum|trachea|heart) shifted]
+  ruled_out_by: [(mediastinum|cardiomediastinum|trachea) (normal|midline)]
+
+pericardial_effusion:
+  words: pericardial effusion
+  topic: heart
+  judged_by: []
+  quotable: false
+  acute: true
+  mesh: [pericardial effusion]
+  phrases: [pericardial (effusion|effusions|fluid|collection), pleural (and|or) pericardial effusion(s|), (hemo|haemo)pericardium]
+  ruled_out_by: [(heart|cardiomediastinum) normal]
+
+cavity:
+  words: lung cavity
+  topic: lungs
+  judged_by: []
+  quotable: false
+  has_side: true
+  multiple: true
+  never_reassuring: true
+  mesh: [cavitation]
+  phrases: [cavit(y|ies|ation|ations|ary|ating|ated|atory), (cavitary|cavitating|cavitatory) lesion(s|), (thick|thin) walled cavit(y|ies)]
+
+hilar_enlargement:
+  words: hilar enlargement
+  topic: mediastinum
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  never_reassuring: true
+  mesh: [lung/hilum/(enlarged|prominent), pulmonary artery/(enlarged|prominent)]
+  affirmed_by: [hila (enlarged|prominent)]
+  terms_by:
+    adenopathy: [hila adenopathy]
+    pulmonary artery: [pulmonary_arteries (enlarged|prominent|dilated)]
+  ruled_out_by: [(hila|mediastinum|cardiomediastinum) normal]
 
 fracture:
   multiple: true
@@ -189,8 +242,10 @@ fracture:
     vertebral: [(compression|wedge|vertebral|vertebral body|burst) fracture(s|)]
     clavicle: [(clavicle|clavicular) fracture(s|)]
   lies_in: [bones, ribs, chest]
+  suggested_by: [vertebral_deformity]
   terms_by:
     rib: [ribs]
+    vertebral: [spine]
   denied_by: [bones (intact|not_acute), ribs (normal|intact|not_acute)]
   implied_by: [(bones|spine|chest) normal]
 
@@ -201,7 +256,8 @@ subcutaneous_emphysema:
   has_side: true
   has_level: false
   judged_by: []
-  snomed: [3253007, Subcutaneous emphysema]
+  mesh: [subcutaneous emphysema]
+  ruled_out_by: [soft_tissues normal]
   phrases: [(subcutaneous|soft tissue|surgical|chest wall|subq|sq) (emphysema|air|gas), (air|gas) (in|within) the (subcutaneous|soft) tissues]
 
 cardiomegaly:
@@ -216,13 +272,14 @@ cardiomegaly:
     chamber: [(left|right) (ventricular|atrial) enlargement, (cardiac|) chamber enlargement]
   lies_in: [heart]
   affirmed_by: [heart (enlarged|increased|prominent|borderline)]
-  denied_by: [(heart|cardiomediastinum) (normal|top_normal)]
+  denied_by: [(heart|cardiomediastinum) (normal|top_normal|not_enlarged)]
   implied_by: [(heart_and_lungs|chest) normal]
 
 enlarged_cardiomediastinum:
   words: widened mediastinum
   topic: mediastinum
   judged_by: [aortic_abnormality]
+  mesh: [mediastinum/(prominent|enlarged|large)]
   terms_by:
     widened: [(cardiomediastinum|mediastinum) (enlarged|widened|prominent)]
   denied_by: [cardiomediastinum (normal|top_normal), mediastinum normal]
@@ -244,6 +301,8 @@ atelectasis:
       - atelectasis (or|/|and / or) (mild|minimal|linear|chronic|) (scar|scarring|fibrosis)
       - (scar|scarring|fibrosis) (or|/|and / or) (mild|minimal|linear|subsegmental|discoid|chronic|) atelectasis
   accompanied_by: [volume loss]
+  suggested_by: [volume loss, loss of volume]
+  minor: true
   lies_in: [lungs, chest]
   implied_by: [(lungs|chest) (clear|normal), heart_and_lungs normal]
 
@@ -288,7 +347,7 @@ central_line:
   multiple: true
   words: central line
   topic: devices
-  urgent_kinds: [malpositioned]
+  urgent_kinds: [malpositioned, artery]
   has_side: true
   has_level: false
   has_size: false
@@ -302,12 +361,18 @@ central_line:
     - (rij|lij|cvp|pa|pulmonary artery|pulmonary arterial|umbilical|tunneled|tunnelled) (line|catheter)
     - (port a cath|portacath|mediport|port)
     - (chest|infusion|venous) port
+    - (left|right) (sided|) line
+    - central venous (access|access catheter)
   positions:
     well placed: *well_placed
     svc: [(upper|mid|lower|low|distal|proximal|) (svc|superior vena cava)]
     cavoatrial junction: [(superior|) (cavoatrial|cavo atrial|atriocaval) junction]
     right atrium: [right atrium]
     brachiocephalic vein: [(left|right|) (brachiocephalic|innominate) vein]
+    right ventricle: [right ventricle]
+    azygos vein: [azyg(os|ous) (vein|arch|)]
+    inferior vena cava: [ivc, inferior vena cava]
+    artery: [(ascending|descending|) aorta, aortic arch, (left|right|) (common|) (carotid|subclavian|brachiocephalic) artery, (intra|) arterial (position|placement)]
     malpositioned: &malpositioned [malpositioned, misplaced, malposition]
 
 chest_tube:
@@ -362,11 +427,14 @@ fibrosis:
   topic: lungs
   has_side: true
   judged_by: []
+  mesh: [cicatrix, (pulmonary|) fibrosis]
   phrases: [fibrosis or scarring, scarring or fibrosis]
   terms:
-    fibrosis: [(pulmonary|interstitial|) fibrosis, (fibrotic|fibrocalcific|fibronodular|fibrous) (change|changes|band|bands|streaks|strands|lesion|lesions|), honeycomb(ing|),
-               interstitial lung disease, ild]
-    scarring: [(pulmonary|parenchymal|) (scar|scars|scarring)]
+    fibrosis: [(pulmonary|interstitial|) fibrosis, (fibrotic|fibrocalcific|fibronodular|fibrous) (change|changes|band|bands|streaks|strands|lesion|lesions|), honeycomb(ing|)]
+    scarring:
+      - (pulmonary|parenchymal|pleuroparenchymal|pleural parenchymal|) (scar|scars|scarring)
+      - atelectasis (or|/|and / or) (mild|minimal|linear|chronic|) (scar|scarring|fibrosis)
+      - (scar|scarring|fibrosis) (or|/|and / or) (mild|minimal|linear|subsegmental|discoid|chronic|) atelectasis
   lies_in: [lungs, chest]
 
 pleural_other:
@@ -375,17 +443,139 @@ pleural_other:
   topic: pleura
   has_side: true
   judged_by: []
-  phrases: [(pleural|pleuroparenchymal|pleural parenchymal) (thickening|scarring|scar|plaque|plaques|calcification|calcifications|capping), fibrothorax]
+  phrases: [(pleural|pleuroparenchymal|pleural parenchymal) (thickening|plaque|plaques|calcification|calcifications|capping), pleural (scar|scarring), fibrothorax]
+  mesh: [(thickening|calcinosis)/pleura, pleura]
+  ruled_out_by: [pleura (clear|normal)]
   affirmed_by: [pleura thickened]
 
 hernia:
   words: hernia
   topic: other
   judged_by: []
+  mesh: [hernia, "hernia, (hiatal|diaphragmatic)"]
   phrases: [hernia(s|)]
   terms:
     hiatal: [(hiatal|hiatus|paraesophageal|paraoesophageal) hernia, intrathoracic stomach]
     diaphragmatic: [(diaphragmatic|bochdalek|morgagni) hernia]
+
+interstitial_markings:
+  words: increased interstitial markings
+  topic: lungs
+  judged_by: []
+  quotable: false
+  has_side: true
+  mesh: [(markings|lung|opacity|infiltrate)/interstitial, "lung diseases, interstitial"]
+  phrases:
+    - (interstitial|reticular|reticulonodular|reticulo nodular) (opacity|opacities|infiltrate|infiltrates|pattern|shadowing|shadow|shadows)
+    - interstitial (lung|pulmonary|) (marking|markings|change|changes|disease|abnormality|abnormalities|prominence|thickening|opacities)
+    - (reticulation|reticular markings|ild)
+  affirmed_by: [interstitium (prominent|increased|thickened|coarse)]
+
+bronchiectasis:
+  words: bronchiectasis
+  topic: lungs
+  judged_by: []
+  quotable: false
+  has_side: true
+  mesh: [bronchiectasis]
+  phrases: [bronchiecta(sis|ses), bronchiectatic (change|changes|), tram (track|tracks|tracking|lines)]
+
+bulla:
+  words: bulla
+  topic: lungs
+  judged_by: []
+  quotable: false
+  has_side: true
+  multiple: true
+  mesh: [blister, bullous emphysema]
+  phrases: [bullous (emphysema|disease|change|changes|), bulla(e|s|), bleb(s|)]
+
+blunted_angle:
+  words: blunted costophrenic angle
+  topic: pleura
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  mesh: [(costophrenic angle|sulcus)/blunted]
+  phrases: [blunt(ed|ing)]
+  affirmed_by: [costophrenic_angles effaced]
+  ruled_out_by: [(costophrenic_angles|pleura) (clear|normal|sharp)]
+
+elevated_diaphragm:
+  words: elevated hemidiaphragm
+  topic: other
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  mesh: [diaphragm/elevated, diaphragmatic eventration]
+  terms:
+    eventration: [eventrat(ion|ions|ed)]
+  affirmed_by: [diaphragm elevated]
+  ruled_out_by: [diaphragm normal]
+
+bone_lesion:
+  words: bone lesion
+  topic: bones
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  multiple: true
+  never_reassuring: true
+  mesh: [sclerosis, expansile bone lesions, lucency/(ribs|humerus|clavicle)]
+  phrases: [(bone|bony|osseous|rib|expansile|destructive) (lesion|lesions), (bone|bony|osseous|rib) (destruction|metastasis|metastases)]
+  terms:
+    lytic: [(osteo|)lytic (bone|bony|osseous|rib|) (lesion|lesions|focus|foci|metastasis|metastases|)]
+    sclerotic: [(sclerotic|blastic|osteoblastic) (bone|bony|osseous|rib|) (lesion|lesions|focus|foci|change|changes|metastasis|metastases|), sclerosis, bone island(s|)]
+  terms_by:
+    lytic: [(bones|ribs|shoulders) lucent]
+  ruled_out_by: [(bones|ribs) (normal|intact|not_acute)]
+
+vertebral_deformity:
+  words: vertebral deformity
+  topic: bones
+  judged_by: []
+  quotable: false
+  multiple: true
+  mesh: [deformity/(vertebrae|spine)]
+  phrases: [(compression|wedge|wedging|wedge compression|wedge shaped) (deformity|deformities), wedging, vertebra plana]
+  affirmed_by: [spine (deformed|compressed)]
+  ruled_out_by: [(bones|spine) (normal|intact)]
+
+foreign_body:
+  words: foreign body
+  topic: other
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  has_size: false
+  multiple: true
+  mesh: [foreign bodies]
+  phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, (shotgun|) pellet(s|), piercing(s|)]
+  terms:
+    battery: [(button|disc|disk|coin|coin cell) batter(y|ies)]
+    swallowed or inhaled: [(ingested|swallowed|inhaled|aspirated) (foreign body|coin|tooth|magnet|magnets|object), coin]
+  urgent_kinds: [battery]
+  ruled_out_by: [soft_tissues normal]
+
+resection:
+  words: resection
+  topic: other
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_size: false
+  multiple: true
+  mesh: [pneumonectomy, mastectomy]
+  phrases: [(wedge|lung|partial lung|) resection, segmentectomy]
+  terms:
+    lobectomy: [(bi|post|)lobectomy]
+    pneumonectomy: [(post|)pneumonectomy]
+    mastectomy: [mastectom(y|ies)]
+  in_impression: false
 
 hyperinflation:
   words: hyperinflation
@@ -399,7 +589,7 @@ hyperinflation:
     copd: [copd, coad, (chronic|) obstructive (pulmonary|lung|airways|airway) disease]
     hyperlucency: [hyperlucen(t|cy)]
     bullae: [bullous (emphysema|disease|change|changes), bulla(e|)]
-  accompanied_by: [(flattened|flat) (hemi|)diaphragms, flattening of (the|both) (hemi|)diaphragm(s|), diaphragmatic flattening]
+  accompanied_by: &flat [(flattened|flat) (hemi|)diaphragms, flattening of (the|both) (hemi|)diaphragm(s|), diaphragmatic flattening]
   lies_in: [lungs, volumes, chest]
   affirmed_by: [volumes (increased|enlarged)]
   denied_by: [lungs normally_expanded, volumes normal]
@@ -434,6 +624,7 @@ aortic_abnormality:
   terms:
     calcified: [atherosclerosis, atheroma, (atherosclerotic|atheromatous) (vascular|) (calcification|calcifications|disease|change|changes|)]
   plain_terms: [tortuous]
+  notable_kinds: [aneurysm, dilated]
   lies_in: [aorta]
   terms_by:
     tortuous: [aorta tortuous]
@@ -471,11 +662,132 @@ spine_degeneration:
     bridging: [syndesmophytes, diffuse idiopathic skeletal hyperostosis]
   plain_terms: [osteophytes]
   lies_in: [spine, chest]
-  affirmed_by: [spine degenerative]
+  affirmed_by: [spine (degenerative|arthritic)]
   terms_by:
     osteophytes: [spine osteophytes]
   denied_by: [spine normal]
   implied_by: [(bones|chest) normal]
+
+flat_diaphragm:
+  words: flattened diaphragm
+  topic: other
+  judged_by: []
+  in_impression: false
+  mesh: [diaphragm/flattened]
+  phrases: *flat
+  affirmed_by: [diaphragm flattened]
+  ruled_out_by: [diaphragm normal]
+
+calcified_nodes:
+  words: calcified lymph nodes
+  topic: mediastinum
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  in_impression: false
+  multiple: true
+  mesh: [calcinosis/(lymph nodes|hilum|mediastinum|paratracheal)]
+  phrases: [(peri|para)hilar calcification(s|), calcified (lymph|)adenopathy]
+  affirmed_by: [(nodes|hila|mediastinum) calcified]
+
+scoliosis:
+  words: scoliosis
+  topic: bones
+  judged_by: []
+  quotable: false
+  in_impression: false
+  mesh: [scoliosis]
+  phrases: [(dextro|levo|kypho|roto|dextroroto|levoroto|)scolio(sis|tic), (dextro|levo)( |)(curvature|convex curvature|convexity)]
+  affirmed_by: [spine curved]
+  ruled_out_by: [(bones|spine) normal]
+
+kyphosis:
+  words: kyphosis
+  topic: bones
+  judged_by: []
+  quotable: false
+  in_impression: false
+  mesh: [kyphosis]
+  phrases: [(hyper|)kypho(sis|tic), kyphotic (curvature|deformity), kyphoscolio(sis|tic), gibbus]
+  ruled_out_by: [(bones|spine) normal]
+
+rib_deformity:
+  words: rib deformity
+  topic: bones
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  in_impression: false
+  multiple: true
+  mesh: [deformity/ribs]
+  affirmed_by: [ribs deformed]
+  ruled_out_by: [(bones|ribs) (normal|intact)]
+
+osteopenia:
+  words: osteopenia
+  topic: bones
+  judged_by: []
+  quotable: false
+  in_impression: false
+  mesh: ["bone diseases, metabolic", osteoporosis]
+  phrases: [osteop(enia|enic|aenia|orosis), deminerali(z|s)(ation|ed), (decreased|reduced|low) (bone|bone mineral) density]
+  ruled_out_by: [(bones|spine) normal]
+
+arthritis:
+  words: arthritis
+  topic: bones
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  in_impression: false
+  mesh: [arthritis, shoulder/degenerative]
+  phrases: [(osteo|)arthritis, (osteo|)arthrosis, arthropathy]
+  affirmed_by: [shoulders (degenerative|arthritic), bones arthritic]
+  ruled_out_by: [(bones|shoulders) normal]
+
+pectus:
+  words: pectus deformity
+  topic: bones
+  judged_by: []
+  quotable: false
+  in_impression: false
+  mesh: [funnel chest, pectus carinatum]
+  phrases: [pectus (deformity|)]
+  terms:
+    excavatum: [pectus excavatum (deformity|), funnel chest]
+    carinatum: [pectus carinatum (deformity|), pigeon chest]
+  ruled_out_by: [bones normal]
+
+fat_pad:
+  words: pericardial fat pad
+  topic: other
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  in_impression: false
+  mesh: [epicardial fat]
+  phrases: [(epicardial|pericardial|epipericardial|cardiophrenic|cardiac|paracardiac) fat (pad|pads|), fat pad(s|)]
+
+surgical_material:
+  words: surgical material
+  topic: devices
+  judged_by: []
+  quotable: false
+  has_side: true
+  has_level: false
+  in_impression: false
+  has_size: false
+  multiple: true
+  mesh: [surgical instruments, sutures, spinal fusion, stents]
+  terms:
+    clips: [(surgical|postsurgical|cholecystectomy|vascular|) (clip|clips|staple|staples)]
+    sutures: [(surgical|chain|) suture(s|) (line|lines|material|)]
+    stent: [stent(s|) (graft|)]
+    spinal fusion: [(spinal|spine|cervical|lumbar|thoracic|cervical spine|cervical spinal) (fusion|fixation|hardware), fusion (hardware|procedure|plate|changes), acdf]
 
 sternotomy:
   words: sternotomy

@@ -20,7 +20,23 @@ aorta:
 
 hila:
   topics: [mediastinum]
-  phrases: [(pulmonary|) (hila|hilum|hilus|hilar)]
+  phrases: [(pulmonary|) (hila|hilum|hilus|hilar), bihilar]
+
+pulmonary_arteries:
+  topics: [mediastinum]
+  phrases: [pulmonary (artery|arteries|arterial|trunk)]
+
+nodes:
+  topics: [mediastinum]
+  phrases: [lymph (node|nodes|), node(s|), nodal, (para|pre)tracheal, (sub|infra)carinal]
+
+trachea:
+  topics: [mediastinum]
+  phrases: [trachea(l|)]
+
+interstitium:
+  topics: [lungs]
+  phrases: [(pulmonary|) interstiti(um|al)]
 
 vessels:
   topics: [lungs]
@@ -47,7 +63,19 @@ costophrenic_angles:
 
 diaphragm:
   topics: [other]
-  phrases: [(hemi|hemi |)diaphragm(s|), dome(s|) of (the|) diaphragm]
+  phrases: [(hemi|hemi |)diaphragm(s|), dome(s|) of (the|) diaphragm, (hemi|)diaphragmatic]
+
+abdomen:
+  topics: [other]
+  phrases: [(upper|) abdom(en|inal)]
+
+soft_tissues:
+  topics: [other]
+  phrases: [soft tissue(s|), chest wall]
+
+shoulders:
+  topics: [bones]
+  phrases: [shoulder(s|), (acromioclavicular|glenohumeral|ac) (joint|joints|), clavicle(s|), humer(us|al), humeral head(s|)]
 
 bones:
   topics: [bones]
@@ -64,6 +92,8 @@ spine:
     - (thoracic|) (vertebra|vertebrae|vertebral|vertebral body|vertebral bodies)
     - (upper|mid|lower) thoracic spine
     - spinal
+    - (cervical|lumbar) spine
+    - thoracolumbar
     - thoracolumbar junction
     - end( |)plate(s|)
 

@@ -13,12 +13,12 @@ cue:
            (cannot|could not|difficult to|hard to|unable to|impossible to|not|not possible to) (entirely|completely|definitely|definitively|fully|totally|confidently|) (exclude|rule out),
            (cannot|unable to) r / o, can be seen (in|with), consider, (may|might) or (may|might) not, indeterminate for,
            not (sure|certain|clear) (if|whether), (unclear|uncertain) (if|whether), (do|does|would) not (exclude|rule out),
+           (not|cannot) (permit|allow) (the|) exclusion of, (precludes|prevents|limits) (the|) exclusion of,
            differential, consideration(s|), "?"]
   ignores: [history of, hx (of|), h / o, k / c / o, (denies|denied), (mother|father|sister|brother) (had|has|with), should (a|an|there), (evaluate|evaluation|eval|assess|assessment|evaluated|screening|screen|monitor|watch|look|check|observe|workup|treated|referred|requested|surveillance) for,
             rule out, r / o, if, in case of, in the event of, (sensitive|insensitive|sensitivity) (for|to), detection of, for (further|) (evaluation|assessment) of,
             to (exclude|rule out|detect|prevent|avoid), correlate (clinically|) for, (risk|prevention) (of|for), clinical (concern|suspicion|question) (for|of),
-            mimic(s|king|), simulat(e|es|ing), masquerading as, (mistaken|confused) (for|with), (limits|limiting|precludes) (the|) (evaluation|assessment) (of|for),
-            (cannot|unable to|difficult to) (assess|evaluate|comment on) (for|)]
+            mimic(s|king|), simulat(e|es|ing), masquerading as, (mistaken|confused) (for|with), in the hope that, hopefully]
   # These reach back, or forward where nothing precedes them.
   denied:
     - (none|nil|absent|lacking|resolved|cleared|removed|withdrawn|discontinued|ruled out|excluded|gone|disappeared|subsided|evacuated|explanted|removal|pulled|pulled out|taken out)
@@ -28,6 +28,8 @@ cue:
       (seen|identified|present|visible|visualized|visualised|evident|appreciated|appreciable|demonstrated|demonstrable|detected|detectable|discernible|perceptible|apparent|noted|observed|found|shown|confirmed)
     - not (recurred|reaccumulated|re accumulated|returned|a feature|reproduced)
     - no longer (in place|in situ)
+    - (reported|described|dictated|stated|entered) in error
+    - (is|was|been) (an error|erroneous|incorrect|overcalled)
     - nowhere (to be|) (seen|evident|visible)
     - (is|was|represents|proved to be|proves to be|corresponds to) (in fact|actually|only|just|due to|) (a|an|the|) (skin fold|skinfold|artifact|artefact|artifactual|artefactual|nipple shadow)
   doubted:
@@ -43,16 +45,16 @@ cue:
     - not (well|optimally) (seen|visualized|visualised|demonstrated)
     - (uncertain|indeterminate|projectional)
   ignored: [(may|might) not be (seen|visible|demonstrated|evident|apparent|detected), (may|can|could) be (occult|missed|radiographically occult),
-            (not|cannot be) (accurately|reliably|adequately|) (assessed|evaluated|applicable|assessable|commented on|commented upon), n / a,
+            not applicable, n / a,
             (protocol|precautions|screening|prophylaxis|vaccination)]
   # These look like a denial and are none: what follows is present. So is any denial of a change.
   keeps:
     - (partial|partially|partly|incomplete|incompletely|near|nearly|almost|largely|mostly|not|not yet|slight|some|further|slow) (complete|completely|fully|entirely|total|interval|) (resolution of|clearing of|clearance of|resolved|cleared)
-    - (ensure|document|confirm|no|without) (complete|) (resolution|clearing) of
+    - (no|without) (complete|) (resolution|clearing) of
     - (failed|fails|failure|yet) to (resolve|clear|improve)
     - (not|not yet) been (removed|withdrawn|pulled)
     - (should|could|must|can|to) be (removed|withdrawn|pulled|pulled back)
-    - (pulled|withdrawn) (back|by|slightly|to|into|approximately|1|2|3|4|5|6|7|8|9)
+    - (pulled|withdrawn) (back|by|slightly|to|into|approximately)
     - (placement|insertion) of
     - (slightly|partially|partly) (withdrawn|pulled back)
     - not (seen|present|visible|identified|evident) (on|in) (the|) (prior|previous|earlier|last)
@@ -74,7 +76,7 @@ role:
   verb: [can be (seen|identified|appreciated), is, are, was, were, appear(s|), (appears|appear) to be, has, have, show(s|), demonstrate(s|), reveal(s|), remain(s|), persist(s|),
          seem(s|), look(s|), lie(s|), project(s|), overlie(s|), involve(s|), affect(s|), occup(y|ies), contain(s|), exhibit(s|)]
   colon: [":", "-", –, —, "="]
-  opener: [there]
+  opener: [there, there (is|are) now]
   article: [the, a, an]
   preposition: [of, in, within, at, "on", to, along, involving, affecting, occupying, over, overlying, (projecting|projected) over, throughout, through, across,
                 under, beneath, underneath, near, behind, by, for, from, adjacent to, given, about, around]

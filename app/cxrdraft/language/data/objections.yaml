@@ -26,10 +26,7 @@ objection:
                       (poor|shallow|limited|suboptimal) (inspiration|inspiratory effort)]
   dangling reference: [only, just, (only|just) a, because, otherwise, this, these, those, it, they, also, additional(ly|), remainder, remaining, other, another, above, below,
                        elsewhere, however, specifically, other than, (aside|apart) from, except (for|)]
-  not assessed:
-    - (trachea|tracheal|adenopathy|lymphadenopathy|abdomen|abdominal)
-    - soft tissue(s|)
-    - lymph node(s|)
+  not assessed: [(lymph|)adenopathy, midline, (is|lies) central, non( |)enlarged]
   asserts something else:
     - mass (effect|index)
     - (respiratory|hardware|device|multiorgan|multi organ) failure
@@ -44,7 +41,10 @@ objection:
     - (scapular|scapula|spinous) tip(s|)
     - tip(s|) of the (scapula|scapulae)
     - (near|behind|by|from|adjacent to|given|around)
-    - pulmonary (artery|arteries|arterial)
+    - (chest|thoracic|abdominal|peritoneal|glenoid) cavity
+    - blunt (trauma|injury|chest trauma|force)
+    - (multiple|systemic|tuberous) sclerosis
+    - (flat|flattened|flattening|wider|broad|broader|broadened)
     - (cervical|lumbar) spine
     - aortic valve
   # With the shorthand that does not belong in a report's prose.
@@ -59,6 +59,7 @@ elsewhere:
     - soft tissue(s|)
     - (joint|knee|suprapatellar|elbow|shoulder|glenohumeral|hip|ankle|leg|legs|limb|limbs|arm|extremity|extremities|pedal|pitting|facial|bowel wall)
     - (urinary|urinary tract|upper respiratory|upper respiratory tract|viral upper respiratory|metallic|metal|surgical|thoracotomy|mastectomy|fat|radiopaque)
+  mediastinum: [(upper|superior|) mediastin(um|al), paratracheal]
   bone:
     - (thoracic|) (vertebra|vertebrae|vertebral|vertebral body|vertebral bodies)
     - (marrow|bone marrow|humerus|humeral|humeral head|scapula|clavicle|sternum|t|bone|bony|osseous|wedge|end plate|endplate|osteoporotic)

@@ -4,6 +4,8 @@ quality:
   normal: [normal, unremarkable, within (the|) normal (limits|limit|range), within (the|) (limits|range) of normal, wnl, nad, nl, negative, low normal]
   top_normal: [(top|high|upper) normal, (upper|top) limit(s|) (of|) normal, upper normal limit(s|)]
   not_acute: [(nil|nothing) acute, (napd|nacpd|nacp|nacd|naa|ncpd)]
+  not_enlarged: [non( |)enlarged]
+  midline: [midline, (is|lies) central]
   clear: [clear]
   intact: [intact]
   sharp: [sharp, free, well defined, preserved]
@@ -14,7 +16,7 @@ quality:
   borderline: [borderline]
   increased: [increased, high, increase in]
   prominent: [prominent, prominence, bulky, fullness]
-  widened: [wide, widened, widening]
+  widened: [wide, wider, widened, widening, broad, broader, broadened]
   low: [low, decreased, diminished, reduced, small]
   congested: [congested, engorged, plethoric]
   tortuous: [tortuous, torturous, tortuosity, unfolded, unfolding, uncoiled, elongated, elongation]
@@ -22,7 +24,18 @@ quality:
   dilated: [ectatic, ectasia, dilated, dilation, dilatation]
   aneurysm: [aneurysm, aneurysmal]
   thickened: [thickened, thickening]
-  degenerative: [(degenerative|arthritic|osteoarthritic|spondylotic) (change|changes|disease|), degeneration, degenerate(d|), djd]
+  degenerative: [(degenerative|osteoarthritic|spondylotic) (change|changes|disease|), degeneration, degenerate(d|), djd]
+  elevated: [elevated, elevation, raised, high riding]
+  flattened: [flat, flattened, flattening]
+  effaced: [effaced, effacement, obliterated, obliteration, blunt, lost, loss of]
+  shifted: [shift(s|ed|ing|), deviat(ed|ion), (displaced|pushed|pulled) (to|towards|toward), displacement]
+  deformed: [deformit(y|ies), deformed]
+  compressed: [compression(s|), compressed, wedged, height loss, loss of (vertebral|vertebral body|) height]
+  curved: [curvature, curve, curved]
+  lucent: [lucen(t|cy|cies)]
+  coarse: [coarse, coarsened, coarsening, accentuated, accentuation]
+  adenopathy: [(lymph|)adenopathy]
+  arthritic: [arthritic (change|changes|)]
   osteophytes: [osteophyt(e|es|osis), osteophyte formation, spurring, spurs]
 
 size:
@@ -31,9 +44,9 @@ size:
   large: [severe(ly|), marked(ly|), large, big, huge, massive(ly|), extensive, advanced, lg, large (amount of|volume), considerabl(e|y), substantial, pronounced, florid, very, moderate(ly|) to (severe|severely|large)]
 
 side:
-  left: [left (sided|side|), lt, lt ., l, lul, lll, luz, lmz, llz, lingula(r|)]
-  right: [right (sided|side|), rt, rt ., r, rul, rml, rll, ruz, rmz, rlz, middle lobe]
-  bilateral: [bilateral(ly|), bilat, bilat ., b / l, both, (both|either|each) side(s|), bibasilar (density|densities|), bibasal, biapical, left (and|or) right, right (and|or) left,
+  left: [left (sided|side|), left (sided|) line, lt, lt ., l, lul, lll, luz, lmz, llz, lingula(r|)]
+  right: [right (sided|side|), right (sided|) line, rt, rt ., r, rul, rml, rll, ruz, rmz, rlz, middle lobe]
+  bilateral: [bilateral(ly|), bilat, bilat ., b / l, both, (both|either|each) side(s|), bibasilar (density|densities|), bibasal, biapical, bihilar, left (and|or) right, right (and|or) left,
               left (greater|more|worse|larger) than right, right (greater|more|worse|larger) than left]
 
 # The side that is meant where none is named.
@@ -43,8 +56,19 @@ usual_side:
 
 level:
   upper: [upper (lobe|lobes|zone|zones|lungs|lung zone|lung zones|), apex, apices, apical, biapical, suprahilar, lul, rul, luz, ruz, upper (lung field|lung fields|field|fields)]
-  middle: [(mid|middle) (lobe|zone|zones|lung zone|lung zones|), mid(lung|lungs|zone|lung zone), (peri|para)hilar, lingula(r|), rml, lmz, rmz, midzones, (mid|middle) (lung field|lung fields|field|fields)]
+  middle: [(mid|middle) (lobe|lobes|zone|zones|lung zone|lung zones|), mid(lung|lungs|zone|lung zone), (peri|para)hilar, lingula(r|), rml, lmz, rmz, midzones, (mid|middle) (lung field|lung fields|field|fields)]
   lower: [lower (lobe|lobes|zone|zones|lungs|lung zone|lung zones|), base(s|), (bi|)basilar, (bi|)basal, retrocardiac, (retrocardiac|basilar|basal|bibasilar) densit(y|ies), infrahilar, lll, rll, llz, rlz, basally, lower (lung field|lung fields|field|fields)]
+
+lobe:
+  upper: [upper lobe(s|), lul, rul]
+  middle: [(mid|middle) lobe(s|), rml]
+  lower: [lower lobe(s|), lll, rll]
+  lingula: [lingula(r|)]
+
+# What is `old` leaves room for "no acute abnormality". What is `past` is also incidental.
+age:
+  past: [old, healed, remote, (old|remote|healed) granulomatous (disease|infection|process|change|changes), inactive, united]
+  old: [chronic(ally|), healing, longstanding, long standing, non( |)acute]
 
 # Claims that no model checks. A sentence without them is preferred.
 embellishment:
@@ -67,7 +91,7 @@ embellishment:
 
 # What is said against a prior study.
 change:
-  new: [new, newly, developed, developing, (interval|) development of, now]
+  new: [new, newly, developed, developing, (interval|) development of, there (is|are) now, now (seen|present|visible|evident|shows|has)]
   unchanged:
     - (unchanged|stable|similar|persistent|persistently|persists|persist|persisting|again|redemonstrated)
     - (changed|different|difference|alteration|altered|static|as before)

@@ -2,7 +2,8 @@
 # What stands under `signature` belongs to no section.
 preamble: [final report]
 findings: [(radiological|radiographic|imaging|) finding(s|), findings (and|/|&) impression(s|), (radiology|) report, description, observation(s|), result(s|)]
-impression: [(final|overall|) impression(s|), imp, conclusion(s|), opinion, summary, interpretation, (final|) addendum]
+impression: [(final|overall|) impression(s|), imp, conclusion(s|), opinion, summary, interpretation, (final|radiological|) diagnos(is|es), assessment]
+addendum: [(final|report|) addendum, addended report, addendum report, correction, amendment, erratum]
 indication: [(clinical|) indication(s|), (clinical|patient|relevant|medical|past medical|family) history, history, hx, pmh,
              clinical (information|info|details|data|question|note|notes|statement|diagnosis|profile|findings|impression|summary|),
              reason (for the|for this|for) (exam|examination|study|request|referral), reason, (admitting|provisional|referring|working) diagnosis,
