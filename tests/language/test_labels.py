@@ -120,13 +120,13 @@ Heart normal lungs hyperinflated | -heart +hyperinflation
 Enlarged heart, lungs and mediastinum are normal. | +heart -opacity -mediastinum
 A large hernia lies behind the heart. | +hernia
 The heart border is hidden by a large effusion. | +effusion
-A calcified node lies beside the aortic arch. |
+A calcified node lies beside the aortic arch. | +calcified_nodes
 Unfolded, calcified aorta. | +aorta
 The mediastinum is widened. | +mediastinum
 The volumes are low. | +low
 Degenerative change affects the dorsal spine. | +spine
-Degenerative change of both shoulders. |
-Pericardial effusion and subcutaneous emphysema. | +subcutaneous_emphysema
+Degenerative change of both shoulders. | +arthritis
+Pericardial effusion and subcutaneous emphysema. | +subcutaneous_emphysema +pericardial_effusion
 Oedema and a right hydropneumothorax. | +edema +ptx +effusion
 Apical pleural thickening. | +pleural_other
 A dual chamber pacemaker. | +pacemaker +devices

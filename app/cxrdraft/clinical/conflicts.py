@@ -1,6 +1,6 @@
 """When a sentence and a finding cannot both be believed.
 
-A line of ours goes as soon as it leaves no room for a finding. A reader's line is flagged only
+A line of ours goes as soon as a finding is `ruled_out` by it. A reader's line `conflicts` only
 where a radiologist would call it wrong: "The lungs are clear" may stand beside a granuloma.
 """
 
@@ -15,20 +15,12 @@ Findings = Mapping[str, Finding]
 Reported = Assertion | Instance
 
 
-def conflicts(parsed: ParsedSentence, findings: Findings, strict: bool = False) -> dict[str, str]:
-    """For each finding about which the sentence disagrees with the list, how it does.
-
-    `strict` is for our own lines, which must leave room for everything that is reported.
-    """
+def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
+    """For each finding about which the sentence disagrees with the list, how it does."""
     found = {}
     for name, finding in findings.items():
-        if name not in CATALOGUE or not is_reported(finding) or stands_for(finding):
-            continue
-        instances = _instances(finding)
-        crowded_out = strict and name in ruled_out(parsed) and not parsed.otherwise
-        if any(_denies(parsed, name, each) for each in instances) or (
-            crowded_out and not all(_spares_old(parsed, name, each) for each in instances)
-        ):
+        held = name in CATALOGUE and is_reported(finding) and not stands_for(finding)
+        if held and any(_denies(parsed, name, each) for each in _instances(finding)):
             found[name] = f"This rules out {describe(name)}, which the report holds."
     for claim in parsed.affirmed:
         if message := next(_disagreements(claim, findings), None):
@@ -109,12 +101,6 @@ def _instances(finding: Finding) -> tuple[Instance, ...]:
     return finding.instances or (Instance(**shared, certain=finding.state == "present"),)
 
 
-def _spares_old(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
-    denials = [claim for claim in parsed.assertions if claim.polarity == "denied"]
-    harmless = not CATALOGUE[name].urgent and instance.old
-    return harmless and bool(denials) and all(denial.acute_only for denial in denials)
-
-
 def _denies(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
     facts = CATALOGUE[name]
     family = {name, facts.kind_of}
@@ -140,7 +126,9 @@ def _is_news(name: str, instance: Reported) -> bool:
     if facts.urgent or instance.kind in facts.urgent_kinds:
         return True
     known = instance.old or instance.change in ("unchanged", "improved")
-    return facts.acute and not (facts.minor or known or instance.size == "small")
+    known |= instance.kind in facts.lasting_kinds
+    in_chest = facts.topic not in ("bones", "other")
+    return facts.acute and in_chest and not (facts.minor or known or instance.size == "small")
 
 
 def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
@@ -151,14 +139,18 @@ def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
         return False
     if denial.sweeping and not (facts.acute or facts.never_reassuring or denial.finding in GUARDED):
         return False
+    if denial.implied and not facts.in_impression:
+        return False
     if denial.implied and facts.minor and instance.size in (None, "small") and not instance.kind:
         return False
     if denial.change == "resolved" and facts.multiple and not (denial.side or denial.kind):
         # One of several tubes or opacities may have gone.
         return instance.side is None
-    if denial.finding == name and denial.kind and denial.kind != facts.words:
-        other_kind = instance.kind is not None or denial.kind not in facts.plain_terms
-        if instance.kind != denial.kind and other_kind:
+    # "No airspace disease" leaves room for a streaky opacity, and "no mass" for a nodule.
+    if denial.finding == name and denial.kind and not facts.kind_of:
+        alike = {denial.kind, instance.kind} <= {*facts.plain_terms}
+        unnamed = instance.kind is None and name != "lung_opacity" and not is_partial(denial)
+        if not (instance.kind == denial.kind or alike or unnamed):
             return False
     change = None if denial.change == "resolved" else denial.change
     said = (denial.side, denial.level, denial.lobe, denial.size, change)

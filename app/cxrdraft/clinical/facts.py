@@ -28,6 +28,7 @@ class FindingFacts(BaseModel):
     in_impression: bool = True
     notable_kinds: tuple[str, ...] = ()
     old_kinds: tuple[str, ...] = ()
+    lasting_kinds: tuple[str, ...] = ()
     minor: bool = False
     quotable: bool = True
 

@@ -171,6 +171,19 @@ def _placed(phrases: Sequence[Phrase], claim: Claim) -> Iterator[Claim]:
         yield replace(claim, assertion=replace(assertion, side=side, level=level, lobe=lobe))
 
 
+def _is_put_down_to_scars(phrases: Sequence[Phrase], index: int) -> bool:
+    """As the opacity is in "linear opacity, in keeping with scarring"."""
+    later = [phrases[at] for at in after(phrases, index)]
+    causes = [name for phrase in later for name, _ in phrase.findings]
+    explains = any(
+        phrase.joint in ("link", "comma") or phrase.stance == "doubts" for phrase in later
+    )
+    is_sight = any(name in ("lung_opacity", "lung_lesion") for name, _ in phrases[index].findings)
+    other = any(word.abnormal or word.gravity == "worrying" for p in later for word in p.words)
+    scars = bool(causes) and set(causes) <= {"fibrosis", "granuloma"}
+    return is_sight and explains and scars and not other
+
+
 def _with_size_and_age(phrases: Sequence[Phrase], index: int, assertion: Assertion) -> Assertion:
     """With those that the phrase gives, or a neighbour that names nothing else."""
     facts = CATALOGUE[assertion.finding]
@@ -187,7 +200,8 @@ def _with_size_and_age(phrases: Sequence[Phrase], index: int, assertion: Asserti
             words += phrases[at].words
     lengths = (word.millimetres for word in words if word.millimetres and facts.has_size)
     is_new = any(word.role == "acute" for word in words) or assertion.change == "new"
-    aged = any(word.age for word in words) and not is_new
+    aged = any(word.age or word.text in facts.old_kinds for word in words) and not is_new
+    aged |= facts.topic == "lungs" and not is_new and _is_put_down_to_scars(phrases, index)
     return replace(
         assertion,
         millimetres=next(lengths, None),

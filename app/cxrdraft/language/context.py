@@ -10,6 +10,9 @@ from cxrdraft.language.phrases import says
 
 _NEAR = 8
 _COMPARATIVE = ("worse", "better", "larger", "bigger", "smaller", "increased", "greater")
+_DENSITY = ("density", "densities", "nodular density", "nodular densities")
+_ADJECTIVES = ("pulmonary", "chest")
+_SHADOWS = ("superimposed", "summation", "overlap", "artifact", "artifactual")
 _SOLID = ("calcified", "calcific", "metallic", "metal", "radiopaque", "bone", "bony", "sclerotic")
 _OF_NOUN = ("prior study", "history")
 
@@ -20,8 +23,15 @@ def in_context(words: Sequence[Word]) -> list[Word]:
     for index, word in enumerate(tuple(read)):
         if word.findings and _is_elsewhere(read, index):
             read[index] = Word(word.text, abnormal="other", objection="asserts something else")
-        elif word.text in ("density", "densities") and _is_in_lung(read, index):
+        elif word.text in _DENSITY and _is_explained_away(read, index):
+            read[index] = Word(word.text, objection="asserts something else")
+        elif word.text in _DENSITY[:2] and _is_in_lung(read, index):
             read[index] = replace(word, findings=(("lung_opacity", None),))
+        elif word.text in _ADJECTIVES and any(
+            w.objection == "redaction" for w in read[index + 1 : index + 2]
+        ):
+            # Nobody knows which part "pulmonary XXXX" was.
+            read[index] = Word(word.text, objection="redaction")
         elif word.text in _COMPARATIVE:
             _compare_places(read, index)
         elif word.text in ("pulled", "withdrawn") and any(
@@ -58,10 +68,20 @@ def _compare_places(words: list[Word], index: int) -> None:
             words[words.index(following[1], index)] = replace(following[1], side="bilateral")
 
 
+def _is_explained_away(words: Sequence[Word], index: int) -> bool:
+    """A density is only a sight, which may be a granuloma's, a nipple's or a hernia's."""
+    if any(word.text in _SOLID for word in words[max(0, index - 2) : index]):
+        return True
+    later = words[index + 1 : index + 3 * _NEAR]
+    if any(word.cue == "denies" or word.gravity == "worrying" for word in later):
+        return False
+    named = {name for word in later for name, _ in word.findings}
+    outside = any(w.elsewhere or w.gravity == "harmless" or w.text in _SHADOWS for w in later)
+    return (outside or bool(named)) and named <= {"granuloma", "hernia", "fat_pad", "fracture"}
+
+
 def _is_in_lung(words: Sequence[Word], index: int) -> bool:
     """Whether a density, or something of soft tissue, is put in a lung."""
-    if any(word.text in _SOLID for word in words[max(0, index - 2) : index]):
-        return False
     near = words[max(0, index - 3) : index + _NEAR]
     other = any(word.part not in (None, "lungs", "chest", "soft_tissues") for word in near)
     return not other and any(word.level or word.part == "lungs" for word in near)

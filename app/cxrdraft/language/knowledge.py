@@ -53,7 +53,9 @@ class Part:
         """Whether a sentence about it may be quoted."""
         meanings = self.says.values()
         affirmed = (name for meaning in meanings for name, _ in meaning.affirms)
-        return any(m.denies for m in meanings) or any(CATALOGUE[n].judged_by for n in affirmed)
+        return any(m.denies or m.implies for m in meanings) or any(
+            CATALOGUE[n].judged_by for n in affirmed
+        )
 
 
 def _part(name: str, entry: Mapping[str, Any]) -> Part:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from cxrdraft.clinical.assertions import Remark
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.claims import Claim
 from cxrdraft.language.knowledge import PARTS
@@ -17,6 +18,7 @@ from cxrdraft.language.phrases import Phrase, says
 from cxrdraft.language.places import named_places
 
 _LONGEST = 40
+_OF_REMARK = {"recommendation": "recommendation", "communication": "person"}
 _NEEDS_MORE = ("article", "preposition", "opener", "verb", "colon")
 # A stray character, a space before a mark, or a capital in mid-sentence, which may be a name.
 _MISTYPED = re.compile(r"[^ -~\s]|\s[.,]|[^:\s]\s++[A-Z][a-z]")
@@ -24,10 +26,15 @@ _PLURAL = re.compile(r"(?<![is])s$")
 
 
 def find_objections(
-    text: str, words: Sequence[Word], phrases: Sequence[Phrase], claims: Sequence[Claim]
+    text: str,
+    words: Sequence[Word],
+    phrases: Sequence[Phrase],
+    claims: Sequence[Claim],
+    remarks: Sequence[Remark],
 ) -> tuple[str, ...]:
     """The reasons, each once."""
     found = [word.objection for word in words if word.objection]
+    found += [_OF_REMARK.get(remark, "prior study") for remark in remarks]
     if any(word.cue == "keeps" for word in words):
         found.append("prior study")
     if any(phrase.stance == "ignores" for phrase in phrases):

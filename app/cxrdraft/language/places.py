@@ -6,6 +6,9 @@ from typing import NamedTuple
 from cxrdraft.language.phrases import LISTING, Phrase, after, before
 from cxrdraft.reports.finding import Level, Lobe, Side
 
+_BESIDE = ("adjacent", "associated", "underlying", "accompanying")
+_BARE = ("upper", "mid", "middle", "lower")
+
 
 class Location(NamedTuple):
     """As much of a place as the words give."""
@@ -15,14 +18,18 @@ class Location(NamedTuple):
     lobe: Lobe | None = None
 
 
-def named_places(phrase: Phrase) -> list[Location]:
-    """The sides, levels and lobes that a phrase names."""
+def named_places(phrase: Phrase, of_lobes: bool = False) -> list[Location]:
+    """The sides, levels and lobes that a phrase names. In a list `of_lobes`, "upper" is one."""
     sides = {word.side for word in phrase.words if word.side}
     side: Side | None = "bilateral" if len(sides) > 1 else next(iter(sides), None)
     # In "apical segment of the lower lobe", the lobe is the place.
     named = [w for w in phrase.words if w.lobe] or [w for w in phrase.words if w.level]
     places = [
-        Location(word.side if word.lobe and word.side else side, word.level, word.lobe)
+        Location(
+            word.side if word.lobe and word.side else side,
+            word.level,
+            word.lobe or (word.level if of_lobes and word.text in _BARE else None),
+        )
         for word in named
     ]
     return list(dict.fromkeys(places)) or ([Location(side)] if side else [])
@@ -31,7 +38,8 @@ def named_places(phrase: Phrase) -> list[Location]:
 def find_places(phrases: Sequence[Phrase], index: int) -> list[Location]:
     """The places of what a phrase asserts, with those that its neighbours supply."""
     own = _with_listed(phrases, index)
-    found = [place for at in own for place in named_places(phrases[at])]
+    lobes = any(word.lobe or "lobectomy" in word.text for word in phrases[own[-1]].words)
+    found = [place for at in own for place in named_places(phrases[at], lobes)]
     usual = [word.usual_side for at in own for word in phrases[at].words if word.usual_side]
     if not found and not usual and phrases[index].stance != "denies":
         found = _shared(phrases, index)
@@ -40,13 +48,12 @@ def find_places(phrases: Sequence[Phrase], index: int) -> list[Location]:
     heights = list(dict.fromkeys(place[1:] for place in found if place.level))
     if len(sides) > 1 and len(heights) <= 1 and _share_height(found):
         return [Location("bilateral", *(heights[0] if heights else ()))]
-    lobes = any(w.text.endswith(("lobe", "lobes")) for w in phrases[own[-1]].words)
     filled, side = [], sides[0] if sides else None
     for place in found:
         side = place.side or side
         if not place.level and len(sides) == 1 and heights:
             continue
-        filled.append(Location(side, place.level, place.lobe or (place.level if lobes else None)))
+        filled.append(place._replace(side=side))
     return list(dict.fromkeys(filled)) or [Location(side)]
 
 
@@ -106,7 +113,8 @@ def _shared(phrases: Sequence[Phrase], index: int) -> list[Location]:
     # "Opacity at the left base, likely atelectasis" and "left effusion and atelectasis".
     for at in before(index):
         joint, first = phrases[at + 1].joint, phrases[at + 1].words[0]
-        explains = joint in ("link", "or") or first.cue == "doubts"
+        explains = joint in ("link", "or") or first.cue == "doubts" or first.text in _BESIDE
+        explains |= joint == "comma" and first.objection == "redaction"
         if not explains and not (joint in LISTING and first.findings):
             break
         if found := named_places(phrases[at]):

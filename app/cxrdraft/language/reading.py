@@ -19,7 +19,6 @@ from cxrdraft.language.uncoded import find_hidden, find_normal_parts, find_uncod
 _SAID = ("affirms", "doubts")
 _ON_A_FILM = tuple(name for name, facts in CATALOGUE.items() if facts.topic != "overall")
 _SIGN_OF = {sign: name for name, facts in CATALOGUE.items() for sign in facts.suggested_by}
-_OBJECTION: dict[Remark, str] = {"recommendation": "recommendation", "communication": "person"}
 
 
 def read_sentence(text: str) -> ParsedSentence:
@@ -40,8 +39,7 @@ def read_sentence(text: str) -> ParsedSentence:
     }
     hidden = tuple(dict.fromkeys(find_hidden(phrases)))
     unreadable = not hidden and any(word.says == "unreadable" for word in said)
-    objections = find_objections(plain, words, phrases, claims) if not remarks else ()
-    objections += tuple({_OBJECTION.get(each, "prior study"): None for each in remarks})
+    objections = find_objections(plain, words, phrases, claims, remarks)
     signs = [*(claim.finding for claim in affirmed), *(word.text for word in said)]
     silent = not (claims or uncoded or normal or hidden or unreadable)
     return ParsedSentence(

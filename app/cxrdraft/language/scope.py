@@ -149,8 +149,11 @@ def _doubt_alternatives(phrases: list[Phrase]) -> None:
         first, second = phrases[index - 1 : index + 1]
         # "No change in the edema or the effusion" leaves both present.
         kept = any(word.cue == "keeps" for word in first.words) or (kept and first.joint in LISTING)
-        same = {name for name, _ in first.findings} == {name for name, _ in second.findings}
+        names = [{name for name, _ in phrase.findings} for phrase in (first, second)]
+        same = names[0] == names[1]
         if second.joint == "or" and first.claims and second.claims and not (same or kept):
             for at in (index - 1, index):
-                if phrases[at].stance == "affirms":
+                # "Atelectasis versus scarring" is the usual name of one sight, not a doubt.
+                is_usual = names[at - index + 1] == {"atelectasis"} and {"fibrosis"} in names
+                if phrases[at].stance == "affirms" and not is_usual:
                     phrases[at] = replace(phrases[at], stance="doubts")

@@ -18,6 +18,8 @@ def find_subjects(phrases: Sequence[Phrase], index: int, quality: str) -> list[S
 
     def fitting(at: int) -> list[Subject]:
         names = [name for name in phrases[at].parts if quality in PARTS[name].says]
+        if quality == "calcified" and "nodes" in names:
+            names = [name for name in names if name != "aorta"]
         # In "no bony abnormality of the chest", the chest is only where the bones are.
         return [(at, name) for name in names if name != "chest" or phrases[at].parts == (name,)]
 
@@ -30,6 +32,11 @@ def find_subjects(phrases: Sequence[Phrase], index: int, quality: str) -> list[S
         if found := fitting(at):
             return sorted(found + [more for near in _listed(phrases, at) for more in fitting(near)])
     of_whole = quality == "not_acute" or (len(phrases) == 1 and quality == "normal")
+    # "These contours are normal" is said of something else.
+    of_whole &= (
+        not any(word.objection == "dangling reference" for word in phrase.words)
+        or quality != "normal"
+    )
     return [(index, "chest")] if of_whole and not phrase.parts else []
 
 
@@ -38,7 +45,9 @@ def _describes_another(phrase: Phrase, quality: str) -> bool:
     plain = [word for word in earlier if not (word.modifies or word.cue)]
     if plain and plain[-1].role == "verb" and any(word.part for word in plain):
         return False
-    following = dropwhile(lambda word: word.quality != quality, phrase.words)
+    following = list(dropwhile(lambda word: word.quality != quality, phrase.words))
+    if following[0].size and any(word.quality == "calcified" for word in following[1:2]):
+        return True
     noun = next((word for word in following if not (word.quality or word.modifies)), None)
     return bool(noun and noun.claims and noun.objection != "redaction")
 

@@ -7,7 +7,7 @@ from cxrdraft.clinical.assertions import Topic
 from cxrdraft.language.claims import Claim, sense_of
 from cxrdraft.language.knowledge import PARTS
 from cxrdraft.language.lexicon import Word
-from cxrdraft.language.phrases import LISTING, Phrase, after, before
+from cxrdraft.language.phrases import LISTING, REACH, Phrase, after, before
 from cxrdraft.language.scope import REASSURING
 from cxrdraft.language.subjects import find_subjects
 
@@ -68,7 +68,9 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
         return is_thing or (odd and bool(phrase.parts))
     if _is_about_the_study(phrases, index):
         return False
-    unknown = any(not word.known or word.gravity == "harmless" for word in phrase.words)
+    unknown = any(
+        (not w.known and len(w.text) > 1) or w.gravity == "harmless" for w in phrase.words
+    )
     return odd or (unknown and not _is_called_normal(phrases, index))
 
 
@@ -91,7 +93,9 @@ def _is_about_the_study(phrases: Sequence[Phrase], index: int) -> bool:
         return False
     opening = next((w for w in phrases[0].words if w.says or w.quality or not w.known), None)
     is_anatomy = any(name != "chest" for name in phrases[index].parts)
-    return not is_anatomy and opening is not None and opening.says in ("technique", "patient")
+    views = sum(w.says == "technique" for near in phrases[:REACH] for w in near.words)
+    opens = opening is not None and opening.says in ("technique", "patient")
+    return not is_anatomy and (opens or (views > 2 and not phrases[index].words[0].side))
 
 
 def _is_called_normal(phrases: Sequence[Phrase], index: int) -> bool:

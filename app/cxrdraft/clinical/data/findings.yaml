@@ -130,6 +130,7 @@ lung_opacity:
                    interstitial (lung|pulmonary|) (change|changes|opacities)]
     nodular: [(nodular|masslike|mass like) (opacity|opacities)]
   plain_terms: [airspace disease, infiltrate]
+  lasting_kinds: [interstitial]
   lies_in: [lungs, chest]
   denied_by: [lungs (clear|normal)]
   implied_by: [lungs not_acute, heart_and_lungs (not_acute|normal), chest (not_acute|clear|normal)]
@@ -209,7 +210,7 @@ cavity:
   multiple: true
   never_reassuring: true
   mesh: [cavitation]
-  phrases: [cavit(y|ies|ation|ations|ary|ating|ated|atory), (cavitary|cavitating|cavitatory) lesion(s|), (thick|thin) walled cavit(y|ies)]
+  phrases: [lung cavity, cavit(y|ies|ation|ations|ary|ating|ated|atory), (cavitary|cavitating|cavitatory) lesion(s|), (thick|thin) walled cavit(y|ies)]
 
 hilar_enlargement:
   words: hilar enlargement
@@ -301,6 +302,7 @@ atelectasis:
       - atelectasis (or|/|and / or) (mild|minimal|linear|chronic|) (scar|scarring|fibrosis)
       - (scar|scarring|fibrosis) (or|/|and / or) (mild|minimal|linear|subsegmental|discoid|chronic|) atelectasis
   accompanied_by: [volume loss]
+  lasting_kinds: [or scarring]
   suggested_by: [volume loss, loss of volume]
   minor: true
   lies_in: [lungs, chest]
@@ -431,10 +433,7 @@ fibrosis:
   phrases: [fibrosis or scarring, scarring or fibrosis]
   terms:
     fibrosis: [(pulmonary|interstitial|) fibrosis, (fibrotic|fibrocalcific|fibronodular|fibrous) (change|changes|band|bands|streaks|strands|lesion|lesions|), honeycomb(ing|)]
-    scarring:
-      - (pulmonary|parenchymal|pleuroparenchymal|pleural parenchymal|) (scar|scars|scarring)
-      - atelectasis (or|/|and / or) (mild|minimal|linear|chronic|) (scar|scarring|fibrosis)
-      - (scar|scarring|fibrosis) (or|/|and / or) (mild|minimal|linear|subsegmental|discoid|chronic|) atelectasis
+    scarring: [(pulmonary|parenchymal|pleuroparenchymal|pleural parenchymal|) (scar|scars|scarring)]
   lies_in: [lungs, chest]
 
 pleural_other:
@@ -540,7 +539,7 @@ vertebral_deformity:
   quotable: false
   multiple: true
   mesh: [deformity/(vertebrae|spine)]
-  phrases: [(compression|wedge|wedging|wedge compression|wedge shaped) (deformity|deformities), wedging, vertebra plana]
+  phrases: [(compression|wedge|wedging|wedge compression|wedge shaped|biconcave|endplate) (deformity|deformities), wedging, vertebra plana]
   affirmed_by: [spine (deformed|compressed)]
   ruled_out_by: [(bones|spine) (normal|intact)]
 
@@ -554,10 +553,11 @@ foreign_body:
   has_size: false
   multiple: true
   mesh: [foreign bodies]
-  phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, (shotgun|) pellet(s|), piercing(s|)]
+  phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, coin, (shotgun|) pellet(s|), piercing(s|)]
   terms:
     battery: [(button|disc|disk|coin|coin cell) batter(y|ies)]
-    swallowed or inhaled: [(ingested|swallowed|inhaled|aspirated) (foreign body|coin|tooth|magnet|magnets|object), coin]
+    swallowed: [(ingested|swallowed) (foreign body|coin|tooth|magnet|magnets|object)]
+    inhaled: [(inhaled|aspirated) (foreign body|tooth|object)]
   urgent_kinds: [battery]
   ruled_out_by: [soft_tissues normal]
 
@@ -783,6 +783,7 @@ surgical_material:
   has_size: false
   multiple: true
   mesh: [surgical instruments, sutures, spinal fusion, stents]
+  phrases: [surgical (material|hardware)]
   terms:
     clips: [(surgical|postsurgical|cholecystectomy|vascular|) (clip|clips|staple|staples)]
     sutures: [(surgical|chain|) suture(s|) (line|lines|material|)]

@@ -31,6 +31,7 @@ changes:
 # pattern of {size}, {side}, {level}, {zone}, {under} and {noun}. `absent` replaces "No ...".
 findings:
   free_air:
+    noun: free air
     says: "{size} {noun} {under}"
   pneumothorax:
     plural: pneumothoraces
@@ -87,6 +88,7 @@ findings:
       too low: "{noun} with its tip too low"
       gastroesophageal junction: "{noun} with its tip at the gastroesophageal junction"
       cavoatrial junction: "{noun} with its tip at the cavoatrial junction"
+      artery: "{noun} in an arterial position"
       svc: "{noun} with its tip in the SVC"
       right atrium and ventricle: "{noun} with leads in the right atrium and ventricle"
   enteric_tube: {kinds: *tips}
@@ -116,5 +118,34 @@ findings:
     graded: true
     absent: No spondylosis.
     kinds: {disc: degenerative disc disease, bridging: syndesmophytes, osteophytes: spinal osteophytes}
+  cavity: {noun: cavity, plural: cavities}
+  bulla: {plural: bullae}
+  hilar_enlargement:
+    graded: true
+    kinds: {adenopathy: hilar adenopathy, pulmonary artery: pulmonary artery enlargement}
+  blunted_angle:
+    graded: true
+    noun: costophrenic angle blunting
+  elevated_diaphragm:
+    graded: true
+    noun: hemidiaphragm elevation
+    kinds: {eventration: hemidiaphragm eventration}
+  flat_diaphragm: {graded: true, noun: flattening of the diaphragm}
+  pericardial_effusion: {}
+  calcified_nodes: {}
+  fat_pad: {plural: pericardial fat pads}
+  bone_lesion:
+    plural: bone lesions
+    kinds: {lytic: lytic bone lesion, sclerotic: sclerotic bone lesion}
+  foreign_body:
+    plural: foreign bodies
+    kinds: {battery: button battery, swallowed: swallowed foreign body, inhaled: inhaled foreign body}
+  resection:
+    kinds: {lobectomy: lobectomy, pneumonectomy: pneumonectomy, mastectomy: mastectomy}
+  pectus:
+    graded: true
+    kinds: {excavatum: pectus excavatum, carinatum: pectus carinatum}
+  surgical_material:
+    kinds: {clips: surgical clips, sutures: surgical sutures, stent: stent, spinal fusion: spinal fusion}
   sternotomy:
     noun: median sternotomy

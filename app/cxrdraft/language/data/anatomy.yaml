@@ -92,6 +92,8 @@ spine:
     - (thoracic|) (vertebra|vertebrae|vertebral|vertebral body|vertebral bodies)
     - (upper|mid|lower) thoracic spine
     - spinal
+    - (t|l) (1|2|3|4|5)
+    - t (6|7|8|9|10|11|12)
     - (cervical|lumbar) spine
     - thoracolumbar
     - thoracolumbar junction

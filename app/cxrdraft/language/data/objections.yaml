@@ -19,14 +19,14 @@ objection:
   history: [in the (appropriate|right|correct|proper) clinical (setting|context), history, known, clinical(ly|), status post, s / p, post, following, after, despite, post( |)(operative|surgical), for (patient|the patient's|) age]
   recommendation: [recommend(ed|s|ation|), follow( |)up, correlat(e|ion), consider, (should|could|may|might|must|to) (also|) be (considered|excluded|ruled out), advised, should, please, further]
   number: [cm, mm, centimeter(s|), millimeter(s|), measur(es|ing|e), (one|two|three|four|five|six|seven|eight|nine|ten),
-           (first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth)]
+           (first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth), (t|l) (1|2|3|4|5), t (6|7|8|9|10|11|12)]
   device position: [tip(s|), terminat(es|ing|e), position(ed|), in place, placement, carina, svc, cavoatrial, cours(es|ing)]
   view or technique: [lateral, view(s|), pa, ap, frontal, ct, mri, portable, supine, upright, technique, rotated, rotation, lordotic,
                       radiographs, films, images, limited, not (well|optimally) (seen|visualized|visualised|demonstrated), retrosternal, posterior(ly|), anterior(ly|),
                       (poor|shallow|limited|suboptimal) (inspiration|inspiratory effort)]
   dangling reference: [only, just, (only|just) a, because, otherwise, this, these, those, it, they, also, additional(ly|), remainder, remaining, other, another, above, below,
                        elsewhere, however, specifically, other than, (aside|apart) from, except (for|)]
-  not assessed: [(lymph|)adenopathy, midline, (is|lies) central, non( |)enlarged]
+  not assessed: [(lymph|)adenopathy, non( |)obstruct(ive|ed), midline, (is|lies) central, non( |)enlarged]
   asserts something else:
     - mass (effect|index)
     - (respiratory|hardware|device|multiorgan|multi organ) failure
@@ -63,6 +63,8 @@ elsewhere:
   bone:
     - (thoracic|) (vertebra|vertebrae|vertebral|vertebral body|vertebral bodies)
     - (marrow|bone marrow|humerus|humeral|humeral head|scapula|clavicle|sternum|t|bone|bony|osseous|wedge|end plate|endplate|osteoporotic)
+    - (t|l) (1|2|3|4|5)
+    - t (6|7|8|9|10|11|12)
   hardware:
     - (ekg|ecg|telemetry) (lead|leads|wires|electrodes|device|devices)
     - (oxygen|o2|ventilator|external) tubing

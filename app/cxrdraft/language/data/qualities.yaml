@@ -1,7 +1,7 @@
 # What is said of a part (anatomy.yaml) or of a finding.
 
 quality:
-  normal: [normal, unremarkable, within (the|) normal (limits|limit|range), within (the|) (limits|range) of normal, wnl, nad, nl, negative, low normal]
+  normal: [normal, unremarkable, within (the|) normal (limits|limit|range), within (the|) (limits|range) of normal, wnl, nad, nl, negative, non( |)obstruct(ive|ed), low normal]
   top_normal: [(top|high|upper) normal, (upper|top) limit(s|) (of|) normal, upper normal limit(s|)]
   not_acute: [(nil|nothing) acute, (napd|nacpd|nacp|nacd|naa|ncpd)]
   not_enlarged: [non( |)enlarged]

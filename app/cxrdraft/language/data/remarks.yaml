@@ -27,7 +27,7 @@ says:
   shows: [show(s|ing), demonstrat(es|e|ing), reveal(s|ing|)]
   patient: [cough, fever, dyspn(ea|oea), pain, shortness of breath, smoker, year old, presents, presenting, complains, admitted, fall, symptoms]
   technique: [pa, ap, frontal, lateral, view(s|), projection(s|), portable, mobile, supine, upright, erect, semi( |)(erect|upright), lordotic, technique, rotated, rotation, radiographs, films,
-              image(s|), obtained, submitted, acquired, (under|over|)( |)(penetrated|exposed), penetration, exposure, motion, habitus, quality, limited, suboptimal, comparison(s|), compared]
+              image(s|), obtained, submitted, acquired, (under|over|)( |)(penetrated|exposed), penetration, exposure, motion, habitus, shielded, decubitus, oblique, quality, limited, suboptimal, comparison(s|), compared]
   rest: [otherwise, remainder, remaining, rest of, elsewhere, else, other, others, additional, further, other than, (aside|apart) from, except (for|), besides, with the exception of]
   unreadable: [non( |)diagnostic, not of diagnostic quality, uninterpretable, unreadable, (technically|diagnostically) inadequate, cannot be (interpreted|reported|read),
                (inadequate|insufficient|unsuitable) for (interpretation|diagnosis|reporting), (study|film|exam|examination|radiograph|image) is (inadequate|not diagnostic),
