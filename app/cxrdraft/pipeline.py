@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from cxrdraft.detectors.panel import Named, Panel
 from cxrdraft.drafting.composer import blank, compose, under_prior
 from cxrdraft.drafting.offers import Offers
 from cxrdraft.drafting.quotations import Quotations
@@ -16,6 +17,7 @@ from cxrdraft.editing.revision import revise
 from cxrdraft.editing.upgrade import upgraded
 from cxrdraft.findings.evidence import Evidence, weigh
 from cxrdraft.findings.model import Film
+from cxrdraft.findings.outside.answers import NO_ANSWERS, Answers
 from cxrdraft.imaging import unpacked, warm_up
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.ensemble import Ensemble
@@ -46,8 +48,11 @@ class Drafter:
     All may be called from several threads.
     """
 
-    def __init__(self, model: ModelFolder, bank: Bank, encoder: Ensemble) -> None:
+    def __init__(
+        self, model: ModelFolder, bank: Bank, encoder: Ensemble, detectors: Panel | None = None
+    ) -> None:
         self.model, self.bank, self.encoder = model, bank, encoder
+        self.detectors = detectors or Panel((), model, encoder.device)
         self.quotations = Quotations(bank)
         self._ranker = Ranker(bank)
         self._offers = Offers(self._ranker, model.config.dimensions)
@@ -60,21 +65,30 @@ class Drafter:
 
     @classmethod
     def load(
-        cls, model: Location | None = None, index: Location | None = None, device: str = "auto"
+        cls,
+        model: Location | None = None,
+        index: Location | None = None,
+        device: str = "auto",
+        detectors: Named | None = None,
     ) -> Self:
-        """Open a model folder and an index; by default the shipped model and the Open-i bank."""
+        """Open a model folder and an index; by default the shipped model and the Open-i bank.
+
+        `detectors` are outside detectors' YAML files; by default those of CXRDRAFT_DETECTOR.
+        """
         device = choose_device(device)
         folder = ModelFolder.open(Path(model) if model else None)
+        panel = Panel.open(detectors, folder, device)
         bank = open_bank(Path(index), folder, device) if index else default_bank(folder)
         if device != "cpu":
             bank.index.move_to(device)
-        return cls(folder, bank, Ensemble(folder, device))
+        return cls(folder, bank, Ensemble(folder, device), panel)
 
     def draft(self, files: Files, options: Options | None = None) -> Report:
         """Draft one study from its images, as bytes or paths. Raises RefusalError."""
-        exam = self.read(_contents(files))
+        exam = self.read(contents := _contents(files))
         encodings = self.encode([view.square for view in exam.views])
-        return self.compose(exam, encodings, options or Options())
+        answers = self.detectors.ask(exam, contents)
+        return self.compose(exam, encodings, options or Options(), answers=answers)
 
     def retrieve(self, files: Files, query: Query | None = None) -> Retrieval:
         """The sentences that each part of the images retrieves. Raises RefusalError."""
@@ -90,9 +104,15 @@ class Drafter:
         """Patch embeddings, maps and logits."""
         return self.encoder.encode(squares)
 
-    def weigh(self, exam: Exam, encodings: Sequence[Encoding], options: Options) -> Evidence:
+    def weigh(
+        self,
+        exam: Exam,
+        encodings: Sequence[Encoding],
+        options: Options,
+        answers: Answers = NO_ANSWERS,
+    ) -> Evidence:
         """The findings list: a state for each finding, its details and its place."""
-        return weigh(exam, encodings, self.model, options)
+        return weigh(exam, encodings, self.model, options, answers)
 
     def compose(
         self,
@@ -100,9 +120,10 @@ class Drafter:
         encodings: Sequence[Encoding],
         options: Options,
         without: Collection[str] = (),
+        answers: Answers = NO_ANSWERS,
     ) -> Report:
         """The draft, quoting none of the reports in `without`."""
-        evidence = self.weigh(exam, encodings, options)
+        evidence = self.weigh(exam, encodings, options, answers)
         wording = Wording(self.quotations, evidence, frozenset(without), options.detail)
         dropped = look_alikes(Search(self.bank, without), evidence, self.quotations.abnormal)
         return compose(exam, evidence, wording, dropped, options, self.versions)

@@ -69,7 +69,7 @@ def test_a_detectors_findings_stand_in_for_the_models(draft):
             {"name": "Nodule", "probability": 0.3, "side": "Right"},
             {"name": "cardiomegaly", "probability": 0.02},
             {"name": "Consolidation", "probability": 0.01},
-            {"name": "Scoliosis", "probability": 0.8},
+            {"name": "Zebra sign", "probability": 0.8},
         ),
     )
     found = listed(report)
@@ -80,8 +80,8 @@ def test_a_detectors_findings_stand_in_for_the_models(draft):
     assert found["lung_opacity"].decided_by == "model"
     assert (found["pneumothorax"].side, found["pneumothorax"].probability) == ("left", 0.9)
     assert found["pneumothorax"].region.box == pytest.approx((0.6, 0.1, 0.85, 0.3), abs=0.05)
-    assert report.urgent and [q.finding for q in report.questions] == ["lung_lesion"]
-    assert "Judged by Acme 2.1: " in report.text and "Scoliosis (0.80)" in report.text
+    assert report.urgent and [q.finding for q in report.questions] == ["lung_lesion", "zebra_sign"]
+    assert "Judged by Acme 2.1: " in report.text and "Zebra sign (0.80)" in report.text
 
 
 def test_two_boxes_make_a_finding_bilateral_and_the_reader_overrules_both(draft):

@@ -28,10 +28,10 @@ def steered(drafter, seen):
     """The drafter, with the probabilities of `seen[study_uid]`. Any other film is normal."""
     other = copy.copy(drafter)
 
-    def weigh(exam, encodings, options):
+    def weigh(exam, encodings, *others):
         chances, at = seen.get(exam.identity and exam.identity.study_uid, ({}, None))
         chances = {n: between(drafter, n) if c == "open" else c for n, c in chances.items()}
-        return drafter.weigh(exam, [showing(drafter, e, chances, at) for e in encodings], options)
+        return drafter.weigh(exam, [showing(drafter, e, chances, at) for e in encodings], *others)
 
     other.weigh = weigh
     return other

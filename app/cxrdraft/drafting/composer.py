@@ -53,7 +53,7 @@ def compose(
     basis = _basis(start, evidence.findings, evidence.seen, evidence.prior, wording)
     changes = {
         "sections": report.sections.model_copy(update=header),
-        "detector": options.detected.source if options.detected else None,
+        "detector": evidence.detector,
         "dropped": tuple(dropped),
         "basis": basis,
         "edits": _decided(basis, options.settled, evidence),

@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import Field
+
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.evaluation.audit import Audit
 from cxrdraft.evaluation.bootstrap import Estimate
+from cxrdraft.evaluation.detectors import Compared, absences, compare_sources, said_of
 from cxrdraft.evaluation.drafts import Draft
 from cxrdraft.evaluation.pointing import Point, Pointing, score_pointing
 from cxrdraft.evaluation.probabilities import ProbabilityScores, score_probabilities
@@ -56,6 +59,7 @@ class Results(Value):
     workload: Workload | None
     probabilities: ProbabilityScores | None
     pointing: dict[str, Pointing]
+    detectors: Compared = Field(default={})  # each alone, by finding
     model: Model | None
     notes: tuple[str, ...]
 
@@ -117,8 +121,9 @@ def score(
         workload=score_workload(truth, reports) if any(reports) else None,
         probabilities=score_probabilities(truth, given) if any(given) else None,
         pointing=score_pointing(truth, [_points(r) for r in reports]) if any(given) else {},
+        detectors=compare_sources(truth, [said_of(r.findings if r else ()) for r in reports]),
         model=model,
-        notes=selection.notes,
+        notes=(*selection.notes, *absences(reports)),
     )
 
 

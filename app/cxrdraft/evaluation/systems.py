@@ -103,9 +103,9 @@ def _draft(
             continue
         without = own_reports(drafter.bank, study)
         exam, encodings = case.exam, case.encodings
-        report = drafter.compose(
-            exam, encodings, _with_prior(options, study) if priors else options, without
-        )
+        answers = drafter.detectors.ask_about(exam, [film.path for film in study.frontals])
+        asked = _with_prior(options, study) if priors else options
+        report = drafter.compose(exam, encodings, asked, without, answers)
         systems["drafts"][study.id] = Draft(report.text, report=report)
         results = drafter.search(exam, encodings, _TOP_K, without).results
         hits = [hit.text for result in results[:1] for hit in result.hits]

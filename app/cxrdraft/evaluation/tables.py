@@ -43,6 +43,7 @@ def render(results: Results) -> str:
         _workload(results.workload) if results.workload else "",
         _findings(results),
         *(_probabilities(results.probabilities) if results.probabilities else ()),
+        _detectors(results),
         _pointing(results),
         *(_model(results.model) if results.model else ()),
         f"Scored as empty drafts: {_counts(results.refused)}." if results.refused else "",
@@ -95,6 +96,16 @@ def _probabilities(scores: ProbabilityScores) -> Iterator[str]:
         )
     groups = [(name, r.studies, r.macro_auroc) for name, r in scores.subgroups.items()]
     yield table(["subgroup", "studies", "macro AUROC"], groups)
+
+
+def _detectors(results: Results) -> str:
+    rows = [
+        [name, source, *dict(scores).values()]
+        for name, sources in results.detectors.items()
+        for source, scores in sources.items()
+    ]
+    fates = ["true", "stated", "asked", "denied", "wrongly stated", "needlessly asked"]
+    return table(["finding", "source", "studies judged", "AUROC", *fates], rows)
 
 
 def _pointing(results: Results) -> str:

@@ -1,83 +1,116 @@
-"""An outside detector's results, in place of the model's."""
+"""The findings list, once outside detectors have had their say."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.clinical.catalogue import CATALOGUE, describe
 from cxrdraft.clinical.conflicts import Findings
-from cxrdraft.findings.location import locate, place_in
-from cxrdraft.findings.names import identify
+from cxrdraft.findings.doubts import Doubt, doubt_of
+from cxrdraft.findings.model import Film
+from cxrdraft.findings.outside.answers import Answer, Answers
+from cxrdraft.findings.outside.claims import Claim, claims_of, unknown_in
+from cxrdraft.findings.outside.details import with_details
+from cxrdraft.findings.outside.verdict import Verdict, verdict_on
 from cxrdraft.findings.place import Place
-from cxrdraft.inference.detectors.calibration import state_between
+from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Caution
-from cxrdraft.reports.requests import Detected, Detection, Sensitivity
+from cxrdraft.reports.requests import Options
 from cxrdraft.reports.text import inert
 
-# Its probabilities are on its own scale, for which this model's thresholds mean nothing.
-_ASK_FROM, _STATE_FROM = 0.2, 0.5
-_NAMES_SHOWN = 10
+_MOST_UNKNOWN = 10
 
 
-def with_detected(
-    findings: Findings, places: dict[str, Place], detected: Detected, sensitivity: Sensitivity
-) -> tuple[Findings, list[Caution]]:
-    """The list with the detector's findings, whose boxes also go into `places`."""
-    by_name: dict[str, list[tuple[Detection, str | None]]] = {}
-    unknown = []
-    for detection in detected.findings:
-        if not (known := identify(detection.name)):
-            if detection.probability >= _ASK_FROM:
-                unknown.append(f"{inert(detection.name)} ({detection.probability:.2f})")
+@dataclass(frozen=True)
+class Heard:
+    """`places` are the detectors' boxes, and `credit` names those that answered."""
+
+    findings: Findings
+    places: dict[str, Place]
+    warnings: tuple[Caution, ...]
+    doubts: tuple[Doubt, ...]
+    credit: str | None
+
+
+def with_detectors(
+    findings: Findings, exam: Exam, films: Sequence[Film], answers: Answers, options: Options
+) -> Heard:
+    """What came as `detected` stands in for a named detector of the same name."""
+    given = {answer.source: answer for answer in answers.given}
+    if options.detected:
+        given[options.detected.source] = Answer.of(options.detected)
+    unfamiliar = any(warning.unfamiliar for warning in exam.warnings)
+    hidden = {name for warning in exam.warnings for name in warning.hides}
+    merged, places, warnings = dict(findings), {}, list(answers.warnings)
+    for name, claims in _by_finding(list(given.values())).items():
+        held, limited = findings.get(name), unfamiliar or name in hidden
+        if not (claims := list(_without_denials(claims)) if limited else claims):
             continue
-        name, kind = known
-        if wider := CATALOGUE[name].kind_of:
-            # That one kind is absent says little of the others.
-            if detection.probability >= _ASK_FROM:
-                by_name.setdefault(wider, []).append((detection, name))
-            if detection.probability < _STATE_FROM:
-                continue
-        by_name.setdefault(name, []).append((detection, None if kind == name else kind))
-    merged = dict(findings)
-    for name, results in by_name.items():
-        merged[name] = _finding(name, findings.get(name), places, results, sensitivity)
-    if not unknown:
-        return merged, []
-    listed = ", ".join(unknown[:_NAMES_SHOWN]) + ", and more" * (len(unknown) > _NAMES_SHOWN)
-    message = f"{inert(detected.source)} also reports what this draft cannot word: {listed}."
-    return merged, [Caution(code="unknown_detection", message=message)]
+        verdict = verdict_on(name, held, claims, answers.fits, options.sensitivity)
+        doubtful = unfamiliar and not any(claim.answer.from_caller for claim in claims)
+        if doubtful and verdict.state == "present":
+            verdict = replace(verdict, state="indeterminate")
+        if verdict.state:
+            finding = Finding(
+                name=name,
+                probability=verdict.probability,
+                state=verdict.state,
+                decided_by="detector",
+                opinions=verdict.opinions,
+            )
+            merged[name], place = with_details(finding, held, claims, films, options.sensitivity)
+            places |= {name: place} if place else {}
+            warnings += [_dispute(name, verdict)] if verdict.disputed else []
+        elif held:
+            merged[name] = held.model_copy(update={"opinions": verdict.opinions})
+    doubts: dict[str, Doubt] = {}
+    for answer in given.values():
+        unknown = unknown_in(answer)
+        for score in unknown[:_MOST_UNKNOWN]:
+            doubt = doubt_of(score.name, score.probability, answer.source)
+            doubts.setdefault(doubt.id, doubt)
+        if unknown:
+            listed = ", ".join(f"{inert(s.name)} ({s.probability:.2f})" for s in unknown[:30])
+            message = f"{inert(answer.source)} also reports what no finding names: {listed}."
+            warnings.append(Caution(code="unknown_detection", message=message))
+    agreed, credit = dict(_kinds_agreeing(merged, findings)), " and ".join(given) or None
+    return Heard(agreed, places, tuple(warnings), tuple(doubts.values()), credit)
 
 
-def _finding(
-    name: str,
-    held: Finding | None,
-    places: dict[str, Place],
-    results: Sequence[tuple[Detection, str | None]],
-    sensitivity: Sensitivity,
-) -> Finding:
-    best, kind = max(results, key=lambda result: result[0].probability)
-    state = state_between(best.probability, _ASK_FROM, _STATE_FROM, sensitivity)
-    finding = Finding(name=name, probability=best.probability, state=state, decided_by="detector")
-    if state == "absent":
-        return finding
-    alike = [
-        result
-        for result, _ in results
-        if state_between(result.probability, _ASK_FROM, _STATE_FROM, sensitivity) == state
-    ]
-    some = next(iter(places.values()))
-    spots = []
-    for result in alike:
-        boxed = place_in(some, result.box) if result.box else None
-        side, level = locate(name, boxed) if boxed else (None, None)
-        spots.append((result.side or side, level if side == (result.side or side) else None))
-        if boxed and result is best:
-            places[name] = boxed
-    sides, levels = ({spot[i] for spot in spots} - {None} for i in (0, 1))
-    if not sides and not best.box and held and held.state == "present":
-        sides, levels = {held.side}, {held.level}
-    details = {
-        "side": "bilateral" if len(sides) > 1 else next(iter(sides), None),
-        "level": levels.pop() if len(levels) == 1 else None,
-    }
-    known = details if CATALOGUE[name].has_side else {}
-    return finding.model_copy(update={**known, "kind": kind if state == "present" else None})
+def _by_finding(answers: Sequence[Answer]) -> dict[str, list[Claim]]:
+    claims = defaultdict(list)
+    for answer in answers:
+        for name, claim in claims_of(answer).items():
+            claims[name].append(claim)
+    return claims
+
+
+def _without_denials(claims: Sequence[Claim]) -> Iterator[Claim]:
+    """What a film does not show, no detector can rule out."""
+    for claim in claims:
+        if claim.answer.from_caller:
+            yield claim
+        elif claim.is_suspicion:
+            yield replace(claim, whole=False)
+
+
+def _kinds_agreeing(merged: Findings, before: Findings) -> Iterator[tuple[str, Finding]]:
+    """A consolidation is no surer than its opacity. It is added to the list only if stated."""
+    for name, finding in merged.items():
+        wider = merged.get(CATALOGUE[name].kind_of or "")
+        seen = finding.state in ("present", "indeterminate")
+        if seen and wider and wider.decided_by == "detector" and wider.state != "present":
+            finding = finding.model_copy(update={"state": wider.state, "decided_by": "detector"})
+        if name in before or finding.state == "present" or not CATALOGUE[name].kind_of:
+            yield name, finding
+
+
+def _dispute(name: str, verdict: Verdict) -> Caution:
+    sees, denies = (
+        " and ".join(inert(each.source) for each in verdict.opinions if each.state == state)
+        for state in ("present", "absent")
+    )
+    against = f", and ruled out by {denies}" if denies else " alone"
+    message = f"{describe(name).capitalize()} is seen by {sees}{against}."
+    return Caution(code="detectors_disagree", message=message)

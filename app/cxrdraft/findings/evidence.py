@@ -6,12 +6,13 @@ from datetime import date
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
-from cxrdraft.findings.detector import with_detected
+from cxrdraft.findings.detector import with_detectors
 from cxrdraft.findings.doubts import Doubt, doubts_of
 from cxrdraft.findings.exclusion import resolve
 from cxrdraft.findings.instances import instances_of
 from cxrdraft.findings.location import anatomy_of, narrowed
 from cxrdraft.findings.model import Film, judge, limited, projection_warnings
+from cxrdraft.findings.outside.answers import NO_ANSWERS, Answers
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior, with_prior
 from cxrdraft.inference.encoder.encoding import Encoding
@@ -33,6 +34,7 @@ class Evidence:
     warnings: tuple[Caution, ...]
     doubts: tuple[Doubt, ...] = ()
     seen: Findings = field(default_factory=dict)
+    detector: str | None = None
 
     def named(self, state: State) -> list[str]:
         """The findings in one state, the most important first."""
@@ -46,21 +48,24 @@ class Evidence:
 
 
 def weigh(
-    exam: Exam, encodings: Sequence[Encoding], model: ModelFolder, options: Options
+    exam: Exam,
+    encodings: Sequence[Encoding],
+    model: ModelFolder,
+    options: Options,
+    answers: Answers = NO_ANSWERS,
 ) -> Evidence:
-    """The model speaks first, then a detector and the prior report."""
+    """The model speaks first, then outside detectors and the prior report."""
     films = sorted(zip(exam.views, encodings, strict=True), key=lambda f: f[1].logits.tolist())
     prior = Prior.of(options, _studied(exam))
-    warnings = [*exam.warnings, *projection_warnings(exam, encodings, model)]
+    warnings = [*answers.warnings_of(exam), *projection_warnings(exam, encodings, model)]
     doubts = doubts_of(warnings)
     findings, places = judge(films, model, options.sensitivity, prior)
     findings = limited(findings, exam)
     if any(warning.unfamiliar for warning in warnings):
         findings = {name: _unjudged(finding) for name, finding in findings.items()}
-    if options.detected:
-        findings, unknown = with_detected(findings, places, options.detected, options.sensitivity)
-        warnings += unknown
-    seen, close_calls = resolve(findings)
+    heard = with_detectors(findings, exam, films, answers, options)
+    places, warnings = places | heard.places, [*warnings, *heard.warnings]
+    seen, close_calls = resolve(heard.findings)
     findings = with_prior(seen, prior)
     evidence = Evidence(findings, places, films[0], prior, (*warnings, *close_calls))
     places = places | {name: evidence.place_of(finding) for name, finding in findings.items()}
@@ -68,8 +73,9 @@ def weigh(
         evidence,
         findings={name: _shown(each, places[name], options) for name, each in findings.items()},
         places=places,
-        doubts=tuple(doubts),
+        doubts=(*doubts, *heard.doubts),
         seen={name: _shown(each, places[name], options) for name, each in seen.items()},
+        detector=heard.credit,
     )
 
 

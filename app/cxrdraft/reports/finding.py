@@ -48,6 +48,14 @@ class Instance(Value):
     region: Region | None = None
 
 
+class Opinion(Value):
+    """What one outside detector, or our model as "cxrdraft", made of a finding alone."""
+
+    source: str
+    probability: float
+    state: State
+
+
 class Finding(Value):
     """What is known of one finding. Each detail is there only where someone knows it.
 
@@ -67,6 +75,7 @@ class Finding(Value):
         default=(), description="The details above are what all of these share."
     )
     decided_by: Literal["model", "detector", "reader"] = "model"
+    opinions: tuple[Opinion, ...] = Field(default=(), description="Where a detector spoke of it.")
     prior: Literal["present", "absent"] | None = None
     change: Change | None = None
     routine: bool = Field(default=False, description="Not assessed, and may be denied in passing.")

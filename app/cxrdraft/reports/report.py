@@ -116,7 +116,7 @@ class Report(Value):
     findings: tuple[Finding, ...]
     questions: tuple[Question, ...] = ()
     contradictions: tuple[Contradiction, ...] = ()
-    detector: str | None = Field(default=None, description="The `source` of what was `detected`.")
+    detector: str | None = Field(default=None, description="The outside detectors that answered.")
     normal_impression: tuple[Sentence, ...] = Field(
         default=(), description="What the impression says while nothing acute is found."
     )

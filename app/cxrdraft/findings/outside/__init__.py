@@ -1,0 +1,1 @@
+"""What outside detectors say of a study, and how far each is believed."""

@@ -1,0 +1,177 @@
+"""How a detector's word is read, beside a model whose probabilities are set by hand."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cxrdraft import Options
+from cxrdraft.detectors.file import DetectorFile
+from cxrdraft.detectors.interface import Output
+from cxrdraft.detectors.scale import answer_of, on_our_scale
+from cxrdraft.findings.outside.answers import Answer, Answers, Score
+from cxrdraft.findings.outside.verdict import state_of
+from cxrdraft.reports.report import Caution
+from cxrdraft.reports.requests import Revision
+from drafts import SURE, listed, showing, texts
+
+
+@pytest.fixture(scope="module")
+def draft(drafter, film):
+    """Each further argument is one detector's scores by name."""
+
+    def make(chances, *detectors, warnings=(), **options):
+        given = (
+            Answer(f"Acme {number}", tuple(Score(*pair) for pair in scores.items()))
+            for number, scores in enumerate(detectors, 1)
+        )
+        exam, shown = replace(film[0], warnings=warnings), showing(drafter, film[1], chances)
+        return drafter.compose(exam, [shown], Options(**options), answers=Answers(tuple(given)))
+
+    return make
+
+
+def detected(**scores):
+    findings = [{"name": name, "probability": score} for name, score in scores.items()]
+    return {"source": "Acme", "findings": findings}
+
+
+def codes(report):
+    return [warning.code for warning in report.warnings]
+
+
+@pytest.mark.parametrize("name", ["Tuberculosis", "Abnormal", "Zebra_sign"])
+def test_a_name_that_we_do_not_know_is_asked_about_and_nothing_reassures(drafter, draft, name):
+    words, plain = name.replace("_", " "), draft({})
+    for report in (draft({}, {name: 0.97}), draft({}, detected=detected(**{name: 0.97}))):
+        (question,) = report.questions
+        assert words in question.text and question.text in report.text
+        assert not set(texts(report.sections.impression)) & set(texts(plain.sections.impression))
+    answered = drafter.revise(report, Revision(settled={question.id: "present"}))
+    assert f"{words}." in texts(answered.sections.findings)
+
+
+def test_tuberculosis_takes_away_the_clear_lungs(draft):
+    assert "clear" in draft({}).text and "clear" not in draft({}, {"Tuberculosis": 0.97}).text
+
+
+@pytest.mark.parametrize(
+    "scores", [{"No Finding": 0.99}, {"Normal": 0.9}, {"No pneumothorax": 1}, {"Zebra sign": 0.1}]
+)
+def test_a_reassurance_or_a_low_unknown_score_asks_nothing(draft, scores):
+    report = draft({}, scores)
+    assert not report.questions and not report.warnings
+
+
+@pytest.mark.parametrize(
+    ("part", "finding"),
+    [
+        ("Tension pneumothorax", "pneumothorax"),
+        ("Left pneumothorax", "pneumothorax"),
+        ("Large pleural effusion", "pleural_effusion"),
+        ("Bilateral effusions", "pleural_effusion"),
+        ("Hemothorax", "pleural_effusion"),
+        ("Mass", "lung_lesion"),
+        ("Interstitial edema", "edema"),
+        ("Consolidation", "lung_opacity"),
+        ("Emphysema", "hyperinflation"),
+    ],
+)
+def test_a_low_score_for_a_part_denies_only_that_part(draft, part, finding):
+    for chances in ({finding: SURE}, {}):
+        alone = listed(draft(chances))[finding]
+        assert listed(draft(chances, {part: 0.02}))[finding] == alone
+        assert listed(draft(chances, detected=detected(**{part: 0.02})))[finding] == alone
+
+
+def test_a_kind_is_named_when_its_own_score_is_high(draft):
+    def found(tension):
+        scores = {"Pneumothorax": 0.97, "Tension pneumothorax": tension}
+        finding = listed(draft({}, scores))["pneumothorax"]
+        return finding.state, finding.kind
+
+    assert [found(0.02), found(0.3), found(0.92)] == [
+        ("present", k) for k in (None, None, "tension")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("finding", "ours", "theirs", "state", "warned"),
+    [
+        ("pleural_effusion", SURE, [0.02], "indeterminate", True),
+        ("pneumothorax", 0.99, [0.02], "indeterminate", True),
+        ("pneumothorax", 0.0001, [0.7], "indeterminate", True),
+        ("pneumothorax", 0.0001, [0.95], "present", True),
+        ("pleural_effusion", SURE, [0.7], "present", False),
+        ("pleural_effusion", SURE, [0.7, 0.01], "indeterminate", True),
+        ("cardiomegaly", SURE, [0.02], "absent", False),
+        ("cardiomegaly", 0.001, [0.7], "present", False),
+    ],
+)
+def test_a_disagreement_on_something_grave_is_a_question(
+    draft, finding, ours, theirs, state, warned
+):
+    report = draft({finding: ours}, *({finding: score} for score in theirs))
+    found = listed(report)[finding]
+    assert (found.state, "detectors_disagree" in codes(report)) == (state, warned)
+    assert (finding in [question.finding for question in report.questions]) == (
+        state == "indeterminate"
+    )
+    assert [each.probability for each in found.opinions[1:]] == theirs
+
+
+def test_detected_cannot_deny_something_grave_that_the_model_states(draft):
+    report = draft({"pleural_effusion": SURE}, detected=detected(Effusion=0.01))
+    assert [question.finding for question in report.questions] == ["pleural_effusion"]
+
+
+def test_a_consolidation_is_no_surer_than_its_opacity(draft):
+    doubted, sure = (listed(draft({}, {"Consolidation": score})) for score in (0.7, 0.95))
+    assert doubted["lung_opacity"].state == "indeterminate"
+    assert "consolidation" not in doubted or doubted["consolidation"].state != "present"
+    assert sure["lung_opacity"].state == sure["consolidation"].state == "present"
+
+
+def test_no_detector_denies_what_the_film_does_not_show(draft):
+    cut = Caution(code="apices_cut", message="The apices are cut off.", hides=("pneumothorax",))
+    child = Caution(code="child", message="A child.", unfamiliar=True)
+    scores = {"Pneumothorax": 0.01, "Cardiomegaly": 0.99}
+    hidden, unfamiliar = (listed(draft({}, scores, warnings=(each,))) for each in (cut, child))
+    assert [hidden[n].state for n in ("pneumothorax", "cardiomegaly")] == [
+        "indeterminate",
+        "present",
+    ]
+    assert unfamiliar["pneumothorax"].state != "absent"
+    assert unfamiliar["cardiomegaly"].state == "indeterminate"
+
+
+def test_a_file_renames_ignores_and_sets_operating_points():
+    file = DetectorFile.model_validate(
+        {
+            "name": "Acme",
+            "url": "http://127.0.0.1/",
+            "state_from": 0.15,
+            "unlisted_are_absent": True,
+            "findings": {
+                "PTX": "pneumothorax",
+                "image_quality": "ignore",
+                "Nodule": {"ask_from": 0.6, "state_from": 0.8},
+                "Effusion": None,
+            },
+        }
+    )
+    scores = [Score("ptx", 0.15), Score("Image quality", 1), Score("Nodule", 0.7)]
+    read = {s.name: s.probability for s in answer_of(file, Output(scores)).scores}
+    assert read == {"pneumothorax": 0.5, "Nodule": 0.35, "Effusion": 0}
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.floats(0.001, 1), min_size=3, max_size=3), st.floats(0, 1), st.floats(0, 1))
+def test_the_scale_keeps_the_order_and_the_operating_points(points, one, other):
+    ask, state, _ = points = tuple(sorted(points))
+    low, high = (on_our_scale(score, points) for score in sorted((one, other)))
+    assert 0 <= low <= high <= 1
+    for score in (one, ask, state):
+        wanted = "present" if score >= state else "indeterminate" if score >= ask else "absent"
+        assert state_of(on_our_scale(score, points), "normal") == wanted
