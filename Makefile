@@ -46,11 +46,17 @@ lock: ## After a change to pyproject.toml. Versions that still fit are kept
 		-o requirements/serve.txt
 	grep '^torchxrayvision==' requirements/all.txt >> requirements/serve.txt
 
+node_modules: package-lock.json ## Only to check the page, which is served as it is written
+	npm ci --no-audit --no-fund
+	touch $@
+
 test: install
+	if command -v npm; then npm test; else echo "Skipped the page's unit tests: they need Node.js 20"; fi
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-lint: install
+lint: install node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run lint

@@ -100,6 +100,7 @@ def press(page, *keys):
 def write(page, text, key="a"):
     page.keyboard.press(key)
     page.get_by_label("Sentence", exact=True).fill(text)
+    page.keyboard.press("Enter")  # starts the next line
     page.keyboard.press("Enter")
 
 
@@ -112,6 +113,26 @@ def add_finding(page, words):
 
 def toast(page):
     return page.locator("#toast")
+
+
+def signed(page):
+    expect(toast(page)).to_contain_text("Signed")
+
+
+def alert(page, kind):
+    return page.locator(f"#alerts [data-kind={kind}]")
+
+
+def paste(page, text):
+    page.evaluate(
+        """text => {
+            const clipboardData = new DataTransfer();
+            const event = new ClipboardEvent("paste", {bubbles: true, clipboardData});
+            event.clipboardData.setData("text/plain", text);
+            document.activeElement.dispatchEvent(event);
+        }""",
+        text,
+    )
 
 
 def copied(page):

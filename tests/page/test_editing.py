@@ -3,25 +3,28 @@
 import json
 import re
 
-from drafts import LEFT_APEX, SURE
+from drafts import LEFT_APEX, RIGHT_BASE, SURE
 from pacs_samples import film, read, texts
-from page.browser import FIREFOX, reads_request_bodies
+from page.browser import reads_request_bodies
 from page.conftest import SETTINGS
 from page.desk import (
     MARKUP,
     OWN,
     Hospital,
     add_finding,
+    alert,
     choose,
     copied,
     download,
     expect,
     lines,
     new_uid,
+    paste,
     press,
     same_image,
     saved,
     shown,
+    signed,
     steered,
     toast,
     write,
@@ -29,10 +32,7 @@ from page.desk import (
 from serving import serving, until
 
 HEART = "cardiomegaly|enlarge|heart is large"
-
-
-def alert(page, kind):
-    return page.locator(f"#alerts [data-kind={kind}]")
+PASTED = "IMPRESSION:\n1. Small right pneumothorax.\nRECOMMENDATION:\nCall Dr. Boyd."
 
 
 def test_two_tabs_tell_each_other_and_lose_nothing(hospital, tab):
@@ -40,28 +40,41 @@ def test_two_tabs_tell_each_other_and_lose_nothing(hospital, tab):
     ada, ben = tab(), tab("ben-key")
     for page in (ben, ada):
         hospital.open(page, study)
+    ada.get_by_label("Indication").fill("Fall")
+    press(ada, "Enter")
     add_finding(ada, "pneumothorax")
     saved(ada)
 
-    write(ben, OWN)
-    expect(alert(ben, "news")).to_contain_text("Ames, Ada changed this report")
-    expect(ben.locator("#saved")).to_have_text("Not saved")
-    expect(ben.locator(".line", has_text=OWN)).to_contain_text("not saved")
-    assert hospital.current(study).json()["version"] == 1
-    ben.get_by_role("button", name="Add mine to theirs").click()
-    saved(ben)
+    ben.get_by_label("Indication").fill("Cough")
+    ben.reload()
+    expect(ben.get_by_label("Indication")).to_have_value("Cough")
+    expect(ben.get_by_label("Indication")).to_be_focused()
+    press(ben, "Enter")
+    expect(ben.get_by_label("Indication")).to_have_value("Fall; Cough")
+
+    ada.keyboard.press("Escape")
+    write(ada, OWN)
+    expect(alert(ada, "news")).to_contain_text("Boyd, Ben changed this report")
+    expect(alert(ada, "news")).to_contain_text("Indication: Fall; Cough")
+    expect(ada.locator("#saved")).to_have_text("Not saved")
+    expect(ada.locator(".line", has_text=OWN)).to_contain_text("not saved")
+    assert hospital.current(study).json()["version"] == 3
+    ada.get_by_role("button", name="Add mine to theirs").click()
+    saved(ada)
     report = hospital.current(study).json()
-    assert (report["author"], report["urgent"]) == ("Boyd^Ben", True) and OWN in report["text"]
+    assert (report["author"], report["urgent"]) == ("Ames^Ada", True) and OWN in report["text"]
 
     for key in ("c", "F8"):
-        ada.keyboard.press(key)
-        expect(toast(ada)).to_contain_text("Someone else has changed this report")
-    expect(alert(ada, "news")).to_contain_text(OWN)
-    ada.get_by_role("button", name="I have read it").click()
-    assert copied(ada) == report["text"].split("\n\nNOTICES")[0]
-    ada.keyboard.press("u")
-    expect(toast(ada)).to_have_text("Nothing to undo")
-    assert hospital.current(study).json()["version"] == 2
+        ben.keyboard.press(key)
+        expect(toast(ben)).to_contain_text("Someone else has changed this report")
+    expect(alert(ben, "news")).to_contain_text(OWN)
+    ben.get_by_role("button", name="I have read it").click()
+    assert copied(ben) == report["text"].split("\n\nNOTICES")[0]
+    ben.keyboard.press("u")
+    expect(toast(ben)).to_have_text("Nothing to undo")
+    ben.get_by_role("button", name="Versions").click()
+    expect(ben.locator(".versions .differences").nth(1)).to_contain_text("Indication: Fall; Cough")
+    assert hospital.current(study).json()["version"] == 4
 
 
 def test_a_removed_finding_leaves_everywhere_and_stays_out(hospital, page):
@@ -93,13 +106,16 @@ def test_typed_findings_reach_the_list_the_impression_and_every_download(hospita
     normal = lines(page, "impression").inner_text()
     page.get_by_label("Indication").press_sequentially("Cough | fever")
     press(page, "Enter")
-    for text in ("Large left pneumothorax.", "Free air under the right hemidiaphragm.", MARKUP):
-        write(page, text)
-    press(page, "Escape")
+    page.keyboard.press("a")
+    page.keyboard.insert_text("Large left pneumothorax. Free air under the right hemidiaphragm.")
+    page.keyboard.press("Enter")
+    page.keyboard.insert_text(MARKUP)
+    press(page, "Enter", "Escape", "Escape")
     expect(page.locator("#patient")).to_contain_text("Urgent")
     expect(page.locator("[data-state=present]")).to_contain_text("Pneumothorax, left, large")
     expect(lines(page, "impression", "pneumothorax|free|pneumoperitoneum")).to_have_count(2)
-    expect(page.locator(".line", has_text=MARKUP)).to_contain_text("typed")
+    expect(page.locator(".line", has_text=MARKUP).first).to_have_attribute("data-owner", "reader")
+    expect(page.locator("#detail del", has_text=normal)).to_be_visible()
     assert lines(page, saying="^no.*pneumothorax").count() == 0
 
     files = dict(download(page, name) for name in ("DICOM SR", "FHIR", "HL7"))
@@ -109,13 +125,19 @@ def test_typed_findings_reach_the_list_the_impression_and_every_download(hospita
     assert "pneumothorax" in json.loads(fhir)["conclusion"].lower()
     assert r"Cough \F\ fever" in hl7.decode() and normal not in hl7.decode()
     pasted = copied(page)
-    assert "Large left pneumothorax." in pasted and "[" not in pasted and "NOTICES" not in pasted
+    assert "Large left pneumothorax." in pasted and "NOTICES" not in pasted
+    default = page.locator(".line[data-mark=unchecked] .text").first.inner_text()
+    assert default.startswith("[") and default in pasted
+    expect(toast(page)).to_contain_text("bracketed default")
 
 
 def test_keys_give_details_and_add_what_the_model_does_not_judge(hospital, page):
-    study = hospital.study(pneumothorax="open", at={"pneumothorax": LEFT_APEX})
+    asked = dict.fromkeys(("lung_opacity", "pleural_effusion", "pneumothorax"), "open")
+    study = hospital.study(**asked, at=dict.fromkeys(asked, LEFT_APEX))
     hospital.open(page, study)
-    press(page, "r", "s", "z")
+    press(page, "y", "l", "r", "s", "z")
+    for name in ("lung_opacity", "pleural_effusion"):
+        assert [hospital.finding(study, name)[k] for k in ("state", "side")] == ["present", "left"]
     found = hospital.finding(study, "pneumothorax")
     assert [found[k] for k in ("state", "side", "size", "level")] == [
         "present",
@@ -128,13 +150,22 @@ def test_keys_give_details_and_add_what_the_model_does_not_judge(hospital, page)
     page.get_by_role("group", name="Size").get_by_role("button", name="Small").click()
     saved(page)
     assert hospital.finding(study, "pneumothorax")["size"] is None
+    page.keyboard.press("#")
+    page.get_by_label("millimetres").fill("12")
+    page.keyboard.press("Enter")
+    expect(lines(page, saying="pneumothorax")).to_contain_text("12 mm")
+    page.get_by_role("button", name="Findings", exact=True).click()
+    page.get_by_role("button", name="Cardiomegaly").click()
+    press(page, "q", "!")
+    assert hospital.finding(study, "cardiomegaly")["state"] == "not_assessed"
+    assert not hospital.current(study).json()["urgent"]
 
-    for words in ("mass", "hernia", "free air", "endotracheal"):
+    for words in ("free air", "endotracheal"):
         add_finding(page, words)
         expect(page.locator("#detail h2")).to_contain_text(re.compile(words, re.IGNORECASE))
     press(page, "k")
     assert hospital.finding(study, "endotracheal_tube")["kind"]
-    for words in ("mass", "hernia", "free|pneumoperitoneum", "endotracheal"):
+    for words in ("free|pneumoperitoneum", "endotracheal"):
         expect(lines(page, saying=words)).to_have_count(1)
 
 
@@ -148,13 +179,50 @@ def test_another_wording_keeps_its_source_and_a_rewritten_one_has_none(hospital,
     page.keyboard.type(" Never mind")
     page.keyboard.press("Escape")
     line = page.locator(".line[aria-current=true]")
-    line.dispatch_event("dblclick") if FIREFOX else line.dblclick()  # its driver only clicks twice
-    page.keyboard.type(" Left as it was typed.")
+    line.click()
+    page.keyboard.press("Backspace")
+    page.keyboard.type(", as it was typed.")
     lines(page).first.click()
     saved(page)
-    typed = page.locator(".line", has_text=f"{other} Left as it was typed.")
-    typed.click()
-    expect(page.locator("#detail")).to_contain_text("has no source")
+    typed = page.locator(".line", has_text=f"{other[:-1]}, as it was typed.")
+    typed.first.click()
+    expect(page.locator("#detail")).to_contain_text("A reader's own words")
+
+
+def test_a_reader_takes_an_offer_pastes_a_report_moves_a_line_and_overrules_a_flag(hospital, page):
+    study = hospital.study(pleural_effusion="open", at={"pleural_effusion": RIGHT_BASE})
+    hospital.open(page, study)
+    page.keyboard.press("a")
+    page.keyboard.type("effus")
+    offer = page.get_by_role("option", selected=True).locator("span")
+    expect(offer).to_contain_text(re.compile("right", re.IGNORECASE))
+    expect(page.locator("#first .region")).to_contain_text("Right")
+    taken = offer.inner_text()
+    press(page, "Tab", "Escape")
+    expect(page.locator(".line[aria-current=true] .text")).to_have_text(taken)
+    expect(page.locator(".question")).to_have_count(0)
+    assert hospital.finding(study, "pleural_effusion")["side"] == "right"
+
+    paste(page, f"Technique: Portable.\nFINDINGS:\n{OWN} Small left pneumothorax.\n{PASTED}")
+    saved(page)
+    press(page, "Alt+ArrowUp")
+    sections = hospital.current(study).json()["sections"]
+    own = [line["text"] for line in sections["findings"] if line["owner"] == "reader"]
+    assert own == [taken, "Small left pneumothorax.", OWN]
+    assert sections["technique"] == "Portable."
+    expect(lines(page, "recommendations")).to_have_text(["Call Dr. Boyd."])
+    copied(page)
+    expect(toast(page)).to_contain_text("flagged contradiction")
+
+    page.keyboard.press("F8")
+    expect(page.locator("#flags")).to_contain_text("pneumothorax")
+    page.keyboard.press("Enter")
+    assert hospital.current(study).json()["status"] == "draft"
+    page.keyboard.press("F8")
+    page.get_by_role("button", name="Sign anyway").click()
+    signed(page)
+    report = hospital.current(study).json()
+    assert report["status"] == "final" and report["contradictions"]
 
 
 def test_changes_made_offline_outlast_a_reload_and_a_move_to_another_study(hospital, page):
@@ -208,7 +276,9 @@ def test_a_dropped_file_is_read_once_and_its_edits_outlast_a_reload(hospital, pa
     hospital.seen[second] = {"cardiomegaly": SURE}, None
     (path := tmp_path / "film.dcm").write_bytes(data := film(first, PatientName="First^Film"))
     page.goto(hospital.service.url)
-    choose(page, path)
+    side = film(first, 3, PatientName="First^Film", ViewPosition="LL")
+    (other := tmp_path / "side.dcm").write_bytes(side)
+    choose(page, path, other)
     shown(page)
     path.write_bytes(film(second, offset=2, PatientName="Second^Film"))
     write(page, OWN)
@@ -218,11 +288,15 @@ def test_a_dropped_file_is_read_once_and_its_edits_outlast_a_reload(hospital, pa
     expect(page.locator("#patient")).to_contain_text("First, Film")
     assert page.locator(".line[data-affirms]").count() == 0
 
+    page.keyboard.press("w")
+    page.go_back()
+    shown(page)
     page.reload()
     expect(page.locator("#no-film")).to_contain_text("Drop them again")
     expect(lines(page, saying=OWN)).to_be_visible()
-    choose(page, data)
+    choose(page, side, data)
     shown(page)
+    expect(page.locator("#first .tabs [aria-pressed=true]")).to_have_text("Frontal")
     expect(lines(page, saying=OWN)).to_be_visible()
 
 
@@ -259,6 +333,9 @@ def test_a_study_is_as_it_was_left_under_another_model_and_without_its_images(
 def test_a_further_frontal_makes_an_edited_study_unread_and_says_what_is_new(hospital, page):
     study = hospital.study(tags={"PatientName": "Further^Frontal"})
     hospital.open(page, study)
+    page.get_by_label("Indication").fill("Fall")
+    lines(page, saying="bon|osseous|fracture").click()
+    page.keyboard.press("x")
     write(page, OWN)
     saved(page)
     hospital.seen[study] = {"pleural_effusion": SURE}, None
@@ -274,7 +351,9 @@ def test_a_further_frontal_makes_an_edited_study_unread_and_says_what_is_new(hos
     page.keyboard.press("w")
     page.get_by_role("button", name="Carry the edits over").click()
     saved(page)
-    expect(lines(page, saying=OWN)).to_be_visible()
+    expect(lines(page, saying=OWN)).to_have_count(1)
+    expect(lines(page, saying="bon|osseous|fracture")).to_have_count(0)
+    expect(page.get_by_label("Indication")).to_have_value("Fall")
     assert hospital.finding(study, "pleural_effusion")["state"] == "present"
 
 
@@ -292,33 +371,3 @@ def test_an_open_tab_cannot_export_or_sign_the_patient_before_a_correction(hospi
     expect(page.locator("#patient")).to_contain_text("Right, Name")
     assert b"Right^Name" in download(page, "HL7")[1]
     assert hospital.current(study).json()["status"] == "draft"
-
-
-def test_waiting_changes_show_in_their_places(hospital, page):
-    """After any changes and undos, the page shows each sentence that is left, and only once."""
-    page.goto(hospital.service.url)
-    failures = page.evaluate(
-        """async () => {
-            const {anticipate} = await import("./assets/changes.js");
-            let seed = 1, failures = 0;
-            const random = (n) => (seed = (seed * 48271) % 2147483647) % n;
-            const text = () => [null, ..."abcdef"][random(7)];
-            const findings = [..."abc"].map((text) => ({text}));
-            for (let round = 0; round < 300; round++) {
-                const changes = [], states = [new Set("abc")];
-                for (let step = 0; step < 8; step++) {
-                    const [from, to, after] = [text(), text(), text()];
-                    const undo = states.length > 1 && !random(4);
-                    const change = {section: "findings", from, to: to && {text: to}, after};
-                    changes.push(undo ? {undo} : change);
-                    const next = [...states.at(-1)].filter((t) => t !== from).concat(to ?? []);
-                    undo ? states.pop() : states.push(new Set(next));
-                    const shown = anticipate({sections: {findings}}, changes).sections.findings;
-                    const wanted = [...states.at(-1)].sort().join();
-                    failures += shown.map(({text}) => text).sort().join() !== wanted;
-                }
-            }
-            return failures;
-        }"""
-    )
-    assert failures == 0

@@ -89,9 +89,7 @@ def test_the_sample_has_every_pixel_and_grey_and_is_large_on_a_portrait_monitor(
     page.goto(hospital.service.url)
     page.get_by_role("button", name="Try a sample film").click()
     shown(page)
-    expect(page.locator("#detail mark")).to_have_text(
-        page.locator(".line[aria-current=true] .text").inner_text()
-    )
+    expect(page.locator(".line[aria-current=true]")).to_be_visible()
     assert box(page, ".plane")["width"] > 1100
     expect(page.locator("#finish")).to_be_in_viewport()
 
@@ -105,9 +103,22 @@ def test_the_sample_has_every_pixel_and_grey_and_is_large_on_a_portrait_monitor(
     assert box(page, ".plane")["width"] == pytest.approx(1841, abs=1)
 
 
+def test_a_laptop_shows_the_film_the_whole_report_and_each_lines_source_together(hospital, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    hospital.open(page, hospital.study(pleural_effusion=SURE, cardiomegaly=SURE, edema="open"))
+    assert box(page, ".plane")["height"] > 500
+    quoted = page.locator(".line[data-mark=quoted]").all()
+    assert len(quoted) > 2
+    for line in quoted:
+        line.click()
+        expect(page.locator("#detail mark")).to_have_text(line.locator(".text").inner_text())
+        expect(page.locator("#detail mark")).to_be_in_viewport(ratio=1)
+    assert page.locator("#scroll").evaluate("e => e.scrollHeight <= e.clientHeight")
+
+
 def test_the_mouse_zooms_pans_and_windows_and_nothing_carries_over(hospital, page):
     hospital.study()
-    page.set_viewport_size({"width": 1400, "height": 520})
+    page.set_viewport_size({"width": 1600, "height": 400})
     hospital.open(page, hospital.study())
     fit, plain = box(page, ".plane"), greys(page, 200)
     x, y = point(page, 0.5, 0.4)
@@ -157,6 +168,9 @@ def test_a_turned_film_stands_upright_and_a_sentence_brings_its_place_into_view(
     expect(page.locator("#first .heat")).to_be_visible()
     x0, y0, x1, y1 = on_film(page, ".region")
     assert x0 < RIGHT_BASE[0] < x1 and y0 < RIGHT_BASE[1] < y1
+    for key in "0+++":
+        page.keyboard.press(key)
+    expect(page.locator("#first .region")).to_be_in_viewport(ratio=0.95)
 
 
 def test_a_mirrored_film_is_not_flipped_and_its_marks_name_no_side(hospital, page):
@@ -173,13 +187,22 @@ def test_a_mirrored_film_is_not_flipped_and_its_marks_name_no_side(hospital, pag
     assert on_film(page, ".region")[0] > 0.5
 
 
-def test_a_lateral_hangs_beside_the_frontal_even_if_it_came_late(hospital, page):
+def test_a_late_lateral_hangs_beside_the_frontal_in_its_true_shape_and_takes_the_tools(
+    hospital, page
+):
     study = hospital.study(tags={"PatientID": "MRN-42"})
-    hospital.push(study, lateral(study))
+    hospital.push(study, film(study, 3, ViewPosition="LL", PixelSpacing=[0.4, 0.2]))
     hospital.open(page, study)
     expect(page.locator("#second .tabs [aria-pressed=true]")).to_have_text("Lateral")
     page.keyboard.press("+")
-    assert box(page, ".plane")["width"] > 1.3 * box(page, ".plane", "second")["width"]
+    expect(page.locator("#zoom")).to_have_text(re.compile("1.4"))
+    frontal, side = box(page, ".plane"), box(page, ".plane", "second")
+    assert side["height"] / side["width"] == pytest.approx(2 * 474 / 446, abs=0.01)
+    page.locator("#second .stage").click()
+    expect(page.locator("#zoom")).to_have_text("Fit")
+    page.get_by_role("button", name="Rotate").click()
+    turned = box(page, ".plane", "second")
+    assert turned["width"] > turned["height"] and box(page, ".plane") == frontal
     for key in ("t", "m"):
         page.keyboard.press(key)
     expect(page.locator("#second")).to_be_hidden()
@@ -193,27 +216,22 @@ def test_a_place_offers_only_what_fits_its_side_and_the_readers_findings(hospita
     hospital.open(page, hospital.study(lung_opacity=SURE, at=at))
     add_finding(page, "pneumothorax")
     saved(page)
-    with page.expect_response("**/page/places?*") as answer:
+    with page.expect_response("**/page/offers?*") as answer:
         page.mouse.click(*point(page, 0.78, 0.4))
-    expect(page.locator("#detail h2")).to_contain_text("Left")
     x0, y0, x1, y1 = on_film(page, ".region")
     assert x0 - 0.01 < 0.78 < x1 + 0.01 and y0 - 0.01 < 0.4 < y1 + 0.01
-    for patch in answer.value.json():
-        for hit in patch["hits"]:
-            assert "pneumothorax" not in hit["denies"]
-            assert not (
-                patch["region"]["zone"].startswith("left") and "right" in hit["text"].lower()
-            )
+    for offer in answer.value.json()["offers"]:
+        assert "pneumothorax" not in offer["denies"] and "right" not in offer["text"].lower()
     page.keyboard.press("ArrowLeft")
     assert on_film(page, ".region")[2] == pytest.approx(x0, abs=0.005)
     text = page.locator(".offer span").first.inner_text()
     press(page, "6")
-    expect(page.locator("#detail mark")).to_have_text(text)
+    expect(page.locator(".line[aria-current=true] .text")).to_have_text(text)
 
 
 def test_a_picture_beside_a_patients_dicom_is_left_out_with_a_warning(hospital, page):
     dropped(hospital, page, film(new_uid()), png(film(new_uid(), offset=2)))
-    expect(page.locator("#warnings")).to_contain_text(re.compile("file 2", re.IGNORECASE))
+    expect(page.locator("#warnings")).to_contain_text("names no patient")
     expect(page.locator("#first .tabs button")).to_have_text(["Frontal"])
 
 
@@ -223,7 +241,7 @@ def test_a_picture_asks_whose_it_is_before_a_download(hospital, page):
     page.get_by_role("button", name="Download DICOM SR").click()
     page.get_by_label("Patient ID").fill("P-7")
     page.keyboard.press("Enter")
-    expect(page.locator("#identity-problem")).to_contain_text("An SR belongs to a study")
+    expect(page.locator("#identity .problem")).to_contain_text("An SR belongs to a study")
     page.get_by_label("Study UID").fill("2.25.77")
     with downloading(page) as started:
         page.keyboard.press("Enter")
@@ -281,19 +299,9 @@ def test_every_control_has_a_name_and_probabilities_read_as_frequencies(hospital
     page.locator(".question").click()
     expect(page.locator("#detail")).to_contain_text(re.compile(r"\d in \d+ have it"))
     tree = page.locator("body").aria_snapshot()
-    assert 'button "Pleural effusion: Yes"' in tree
+    assert re.search(r'button ".*effusion.*\? Yes"', tree)
     assert not re.search(
         r"- (button|textbox|slider|link|img|application)(:|$| \[)", tree, re.MULTILINE
     )
     press(page, "n")
     expect(page.locator("#spoken")).to_have_text("Pleural effusion: absent")
-    said = page.evaluate(
-        "async () => [0, 0.05, 0.26, 0.71, 0.96].map((await import('./assets/words.js')).odds)"
-    )
-    assert said == [
-        "under 1 in 100",
-        "about 1 in 20",
-        "about 1 in 4",
-        "about 7 in 10",
-        "over 9 in 10",
-    ]

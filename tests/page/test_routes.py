@@ -1,18 +1,19 @@
 """The page's own routes, asked as no well-behaved browser would."""
 
+import json
 import os
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cxrdraft.service.page import evidence, films, opening
-from pacs_samples import film
+from cxrdraft.service.page import catalogue, evidence, films, offers, opening
+from pacs_samples import film, lateral
 
 EXAMPLES = int(os.environ.get("CXRDRAFT_TEST_EXAMPLES", "15"))
 ROUTES = [
     (method, f"/page{route.path}")
-    for part in (opening, films, evidence)
+    for part in (opening, catalogue, films, evidence, offers)
     for route in part.router.routes
     for method in route.methods
 ]
@@ -29,7 +30,8 @@ def test_only_the_page_itself_needs_no_key(client):
     assert "default-src 'none'" in page.headers["content-security-policy"]
     assert "unsafe" not in page.headers["content-security-policy"]
     assert client.get("/", headers={"If-None-Match": page.headers["etag"]}).status_code == 304
-    assert client.get("/assets/assets.py").status_code == 404
+    for name in ("assets.py", "%2E%2E/assets.py", "types.d.ts"):
+        assert client.get(f"/assets/{name}").status_code == 404
     for method, path in ROUTES:
         assert client.request(method, path, headers=keyless).status_code == 401
 
@@ -47,11 +49,28 @@ def test_the_same_files_open_the_same_draft_unless_it_would_differ(client):
     assert all(row["study_uid"] != "2.25.1" for row in client.get("/worklist").json()["rows"])
 
 
+def test_files_of_two_patients_and_films_that_can_be_drafted_get_no_blank_report(client):
+    def code(*files):
+        return client.post("/page/blank", files=[("file", file) for file in files]).json()["code"]
+
+    assert code(lateral("2.25.4"), film("2.25.4", 3, PatientID="other")) == "mixed_patients"
+    assert code(film("2.25.4")) == "not_refused"
+
+
+def test_a_damaged_film_is_among_the_films_with_no_pixels(client):
+    files = [("file", film("2.25.5")), ("file", lateral("2.25.5")[:-5000])]
+    opened = client.post("/page/open", files=files).json()
+    in_order = [files[index] for index in opened["order"]]
+    stream = client.post("/page/films", params={"draft": opened["id"]}, files=in_order).content
+    assert json.loads(stream[stream.rindex(b'{"image"') :])["rows"] == 0
+
+
 def test_every_choice_of_the_catalogue_can_be_settled(client):
     draft = client.post("/page/open", content=film("2.25.2")).json()["id"]
     for name, entry in client.get("/page/catalogue").json().items():
         details = {key: values[-1] for key, values in entry["details"].items() if values}
         details["change"] = "worse"
+        details.pop("lobe", None)  # which may disagree with a zone
         settled = {name: ":".join(["present", "only", *details.values()])}
         answer = client.post(f"/reports/{draft}/preview", json={"settled": settled}).json()
         (finding,) = (f for f in answer["findings"] if f["name"] == name)
@@ -66,6 +85,8 @@ def test_every_choice_of_the_catalogue_can_be_settled(client):
         ("open?study=1.2", b"", "no_pacs"),
         ("open?draft=%00", b"", "report_not_found"),
         ("prior?draft=%00", b"", "no_prior"),
+        ("blank", b"", "empty"),
+        ("blank?study=1.2", b"", "no_pacs"),
     ],
 )
 def test_bad_input_is_a_problem(client, path, body, code):

@@ -14,12 +14,14 @@ from page.desk import (
     OWN,
     Hospital,
     add_finding,
+    alert,
     expect,
     lines,
     new_uid,
     press,
     saved,
     shown,
+    signed,
     steered,
     toast,
     write,
@@ -42,10 +44,6 @@ def empty(drafter):
         yield Hospital(service, seen)
 
 
-def signed(page):
-    expect(toast(page)).to_contain_text("Signed")
-
-
 def test_the_worklist_is_read_with_one_key_a_study_and_one_a_question(empty, page):
     urgent = empty.study(tags={"PatientName": MARKUP})
     asking = empty.study(
@@ -59,23 +57,34 @@ def test_the_worklist_is_read_with_one_key_a_study_and_one_a_question(empty, pag
     page.keyboard.press("w")
     rows = page.locator("#rows li")
     reason = empty.service.client.get(f"/inbox/{refused}").json()["refusal"]["message"]
-    expect(rows).to_contain_text([f"{MARKUP}P{urgent}", reason, "Quite, Normal", "2 questions"])
+    expect(rows).to_contain_text([f"{MARKUP}P{urgent}", reason, "Quite, Normal", "Possible"])
     expect(rows.first).to_contain_text(re.compile("Pneumothorax.*Urgent.*In progress"))
     page.keyboard.press("/")
-    page.keyboard.type("quite")
+    page.keyboard.type("norm")
     expect(rows).to_have_count(1)
     page.get_by_role("searchbox").fill("")
     page.keyboard.press("Escape")
 
+    page.evaluate("window.now = 0, performance.now = () => window.now, 0")
     page.keyboard.press("g")
-    for study in (urgent, normal):
-        expect(page.locator("#patient")).to_contain_text(f"P{study}")
-        shown(page)
-        page.keyboard.press("F8")
-    expect(page.locator("#patient")).to_contain_text("Two, Questions")
     shown(page)
     page.keyboard.press("F8")
-    expect(toast(page)).to_contain_text("Answer these before signing")
+    expect(page.locator("#patient")).to_contain_text(f"P{normal}")
+    shown(page)
+    for _ in range(3):  # a finger that goes on pressing
+        page.evaluate("window.now += 600")
+        page.keyboard.press("F8")
+        expect(toast(page)).to_contain_text("Not signed: this is the next patient")
+    page.evaluate("window.now += 2000")
+    page.keyboard.press("j")
+    page.keyboard.type("No follow-up is needed.")
+    page.keyboard.press("F8")
+    expect(page.locator("#patient")).to_contain_text("Two, Questions")
+    assert "No follow-up is needed." in empty.current(normal).json()["text"]
+    shown(page)
+    page.evaluate("window.now += 2000")
+    page.keyboard.press("F8")
+    expect(toast(page)).to_contain_text("Answer the marked question")
     press(page, "y", "n")
     page.keyboard.press("Control+Enter")
     expect(rows).to_contain_text([reason])
@@ -86,11 +95,25 @@ def test_the_worklist_is_read_with_one_key_a_study_and_one_a_question(empty, pag
     assert [f["name"] for f in report["findings"] if f["state"] == "present"] == [
         "pleural_effusion"
     ]
-    page.goto(f"{empty.service.url}/?study={refused}")
+
+    rows.first.click()
     expect(page.locator(".refusal")).to_contain_text(reason)
+    page.get_by_role("button", name="Report it without a draft").click()
+    shown(page)
+    expect(page.locator(".line:not([data-mark=unchecked])")).to_have_count(0)
+    page.keyboard.press("a")
+    page.keyboard.type("Small left pleural effusion.")
+    page.keyboard.press("F8")
+    expect(toast(page)).to_contain_text("changed to follow")
+    expect(lines(page, "impression", "effusion")).to_be_visible()
+    page.keyboard.press("F8")
+    expect(page.get_by_text("No study is waiting here.")).to_be_visible()
+    assert empty.current(refused).json()["status"] == "final"
 
 
-def test_nothing_is_signed_before_its_film_is_on_the_screen(hospital, page):
+def test_nothing_is_signed_while_its_film_loads_and_a_failed_film_can_be_tried_again(
+    hospital, page
+):
     study, held = hospital.study(), []
     page.route("**/page/films?*", lambda route: held.append(route))
     page.goto(f"{hospital.service.url}/?study={study}")
@@ -98,6 +121,10 @@ def test_nothing_is_signed_before_its_film_is_on_the_screen(hospital, page):
     page.keyboard.press("F8")
     expect(toast(page)).to_have_text("The film is not on the screen yet.")
     assert hospital.current(study).json()["status"] == "draft"
+    held[0].abort()
+    page.unroute_all()
+    page.get_by_role("button", name="Try again").click()
+    shown(page)
 
 
 def test_a_signed_report_is_locked_until_it_is_amended_and_keeps_its_history(hospital, tab):
@@ -106,6 +133,7 @@ def test_a_signed_report_is_locked_until_it_is_amended_and_keeps_its_history(hos
     hospital.open(ada, study)
     ada.keyboard.press("F8")
     signed(ada)
+    report_id = hospital.current(study).json()["id"]
     hospital.open(ben, study)
     expect(ben.locator("#saved")).to_contain_text("Signed by Ames, Ada")
     ben.keyboard.press("a")
@@ -115,8 +143,10 @@ def test_a_signed_report_is_locked_until_it_is_amended_and_keeps_its_history(hos
     write(ben, "A second thought.")
     saved(ben)
     ben.get_by_role("button", name="Versions").click()
-    entries = ["A second thought.", OWN, "Signed · Ames, Ada", "The model's draft"]
+    entries = ["A second thought.", OWN, "Signed · Ames, Ada", "The first draft"]
     expect(ben.locator(".versions > li")).to_contain_text(entries)
+    first_text = hospital.service.client.get(f"/reports/{report_id}/versions/1").json()["text"]
+    expect(ben.locator(".versions details[open] blockquote")).to_have_text(first_text)
     ben.get_by_role("button", name="Go back to this").first.click()
     expect(lines(ben, saying="second thought")).to_have_count(0)
     ben.reload()
@@ -126,18 +156,35 @@ def test_a_signed_report_is_locked_until_it_is_amended_and_keeps_its_history(hos
     report = hospital.current(study).json()
     assert (report["status"], report["author"]) == ("amended", "Boyd^Ben") and OWN in report["text"]
 
+    hospital.open(ada, study)
+    ada.get_by_role("button", name="Amend").click()
+    write(ada, "A third thought.")
+    alert(ada, "amendment").get_by_role("button", name="Abandon").click()
+    expect(ada.locator("#saved")).to_contain_text("Signed by Boyd, Ben")
+    expect(lines(ada, saying="third")).to_have_count(0)
+    ada.get_by_role("button", name="Addendum").click()
+    ada.keyboard.type("The ward was told.")
+    ada.keyboard.press("F8")
+    signed(ada)
+    sections = hospital.current(study).json()["sections"]
+    assert sections["findings"] == report["sections"]["findings"]
+    assert [one["text"] for one in sections["addenda"] if one["signed"]] == ["The ward was told."]
+
 
 def test_a_readers_template_is_shown_at_once_and_stored_with_the_signature(hospital, page):
     study = hospital.study(cardiomegaly=SURE)
     page.goto(hospital.service.url)
     page.get_by_role("button", name="Preferences").click()
+    page.get_by_label("Your normal report").fill("No effusion.\n" * 150)
+    page.get_by_role("button", name="Keep").click()
+    expect(page.locator("#preferences .problem")).to_contain_text("Your template was not kept")
     page.get_by_label("Your normal report").fill(TEMPLATE)
     page.get_by_role("button", name="Keep").click()
     expect(toast(page)).to_contain_text("Kept")
     hospital.open(page, study)
     expect(page.locator("#sections .heading")).to_have_text(["Heart", "Lungs", "Pleura"])
     expect(page.locator(".line").first).to_have_attribute("data-affirms", "")
-    on_screen = page.locator(".line .text").all_inner_texts()
+    on_screen = [text.strip("[]") for text in page.locator(".line .text").all_inner_texts()]
     assert hospital.current(study).json()["version"] == 0
     page.keyboard.press("F8")
     signed(page)
@@ -145,20 +192,28 @@ def test_a_readers_template_is_shown_at_once_and_stored_with_the_signature(hospi
     assert [s["text"] for s in sections["findings"] + sections["impression"]] == on_screen
 
 
-def test_a_key_is_asked_for_until_it_is_right_and_can_be_forgotten(hospital, tab):
+def test_a_key_is_asked_for_until_it_is_right_and_without_one_no_patient_is_shown(hospital, tab):
     study, page = hospital.study(), tab(key="")
     page.goto(f"{hospital.service.url}/?study={study}")
-    page.get_by_label("Reader key").fill("wrong")
+    page.get_by_label("Your key").fill("wrong")
     page.keyboard.press("Enter")
     expect(page.get_by_text("That key was not accepted")).to_be_visible()
-    page.get_by_label("Reader key").fill("api-key")
+    page.get_by_label("Your key").fill("api-key")
     page.get_by_label("Remember").check()
     page.keyboard.press("Enter")
     shown(page)
     page.keyboard.press("F8")
     expect(toast(page)).to_contain_text("Only a named reader can sign")
+
+    page.evaluate("localStorage['cxrdraft.key'] = 'revoked', dispatchEvent(new Event('focus'))")
+    expect(page.get_by_text("That key was not accepted")).to_be_visible()
+    assert study not in page.locator("#app").inner_html()
+    expect(page.locator(".pixels")).to_have_count(0)
+    page.get_by_label("Your key").fill("api-key")
+    page.keyboard.press("Enter")
+    shown(page)
     page.get_by_role("button", name="Forget key").click()
-    expect(page.get_by_label("Reader key")).to_be_visible()
+    expect(page.get_by_label("Your key")).to_be_visible()
     assert "api-key" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
@@ -186,6 +241,7 @@ def test_a_follow_up_is_read_beside_its_prior_and_reaches_the_pacs_and_the_ris(
             expect(page.locator("#detail")).to_contain_text(OWN)
             after = page.locator("#second .plane").bounding_box()
             assert after["width"] == pytest.approx(1.4 * before["width"], abs=1)
+            page.locator(".question").get_by_role("button", name="No").click()
             page.locator(".line[data-affirms]").first.click()
             for key, change in (("5", "resolved"), ("4", "worse"), ("3", "improved")):
                 press(page, key)

@@ -6,11 +6,11 @@ evidence; they change with the page, and are no part of the stable API.
 
 from fastapi import APIRouter
 
-from cxrdraft.service.page import evidence, films, offers, opening
+from cxrdraft.service.page import catalogue, evidence, films, offers, opening
 from cxrdraft.service.page.assets import public
 
 router = APIRouter(prefix="/page", include_in_schema=False)
-for _part in (opening, films, evidence, offers):
+for _part in (opening, catalogue, films, evidence, offers):
     router.include_router(_part.router)
 
 __all__ = ["public", "router"]

@@ -2,7 +2,7 @@
 
 import hashlib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
@@ -34,7 +34,7 @@ async def page(request: Request) -> Response:
     return await asset(request, "index.html")
 
 
-@public.get("/assets/{name}")
+@public.get("/assets/{name:path}")
 async def asset(request: Request, name: str) -> Response:
     """One of its files. A browser asks each time whether it changed, so an upgrade is whole."""
     if name not in _assets():
@@ -48,9 +48,10 @@ async def asset(request: Request, name: str) -> Response:
 
 @cache
 def _assets() -> dict[str, tuple[bytes, str]]:
+    folder = Path(__file__).with_name("static")
     contents = {
-        file.name: file.read_bytes()
-        for file in (files(__package__) / "static").iterdir()
+        file.relative_to(folder).as_posix(): file.read_bytes()
+        for file in folder.rglob("*")
         if file.name.rpartition(".")[2] in _MEDIA_TYPES
     }
     return {

@@ -1,34 +1,19 @@
 """What the film and the bank have to say, under the findings of a draft's newest version."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 from fastapi import APIRouter
 
 from cxrdraft.clinical.conflicts import stands_for
-from cxrdraft.inference.encoder.encoding import Encoding
-from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.finding import DETAILS, Finding, Region
+from cxrdraft.reports.finding import DETAILS, Finding
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
-from cxrdraft.reports.retrieval import Query
-from cxrdraft.reports.sentence import Sentence
-from cxrdraft.reports.value import Value
 from cxrdraft.service.dependencies import EngineDep
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.page.films import Files
 
-_HITS = 4
-
 router = APIRouter()
-
-
-class Patch(Value):
-    """The best sentences of one patch that agree with the findings, and the best of all."""
-
-    region: Region
-    hits: tuple[Sentence, ...]
-    nearest: list[str]
 
 
 @router.post("/evidence")
@@ -39,23 +24,6 @@ async def evidence(engine: EngineDep, sent: Files) -> Report:
         detail=True, settled={f.name: _spelled(f) for f in decided if not stands_for(f)}
     )
     return await engine.examine(sent.files, partial(engine.drafter.compose, options=options))
-
-
-@router.post("/places")
-async def places(engine: EngineDep, sent: Files) -> list[Patch]:
-    """What every patch retrieves."""
-
-    def search(exam: Exam, encodings: Sequence[Encoding]) -> list[Patch]:
-        gated, ungated = (
-            engine.drafter.search(exam, encodings, query, findings=sent.report.findings).results
-            for query in (Query(level="patch", k=_HITS, gate=gate) for gate in (True, False))
-        )
-        return [
-            Patch(region=kept.region, hits=kept.hits, nearest=[hit.text for hit in every.hits])
-            for kept, every in zip(gated, ungated, strict=True)
-        ]
-
-    return await engine.examine(sent.files, search)
 
 
 @router.get("/source")

@@ -9,9 +9,12 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import StreamingResponse
+from pydantic import Field
+from pydicom import Dataset
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import read_full
+from cxrdraft.imaging.header import is_dicom, numbers, read_header
 from cxrdraft.imaging.pose import Pose
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.report import Report
@@ -24,6 +27,9 @@ from cxrdraft.service.http.uploads import read_upload
 from cxrdraft.service.pacs import PacsDep
 
 _WHITE = 65535
+_DAMAGED = ("truncated", "corrupt", "pixel_data_mismatch", "unsupported_encoding", "too_large")
+_SPACINGS = ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio")
+_MOST_STRETCH = 8
 _NOT_SHOWN = ("duplicate", "no_identity")
 
 router = APIRouter()
@@ -45,6 +51,7 @@ class Film(Value):
     used: bool
     columns: int
     rows: int
+    aspect: float = Field(description="A pixel's height over its width.")
     turns: int
     flipped: bool
     negative: bool
@@ -93,16 +100,21 @@ async def _stream(engine: Engine, files: Sequence[bytes], used: Sequence[int]) -
 
 
 def _frames(files: Sequence[bytes], exam: Exam | None, used: Sequence[int]) -> Iterator[bytes]:
-    """For each film, frontals first: the length of its JSON, the JSON, and 16-bit pixels."""
+    """For each film, frontals first: the length of its JSON, the JSON, and 16-bit pixels.
+
+    A damaged film has no pixels, so that the reader knows of it.
+    """
     views = {view.image: view for view in exam.views} if exam else {}
     for index in sorted(range(len(files)), key=lambda i: (i not in used, i not in views)):
         image, view = exam.images[index] if exam else None, views.get(index)
         if image and image.skipped in _NOT_SHOWN:
             continue
         try:
-            pixels = read_full(files[index]).pixels
-        except RefusalError:  # the draft's warnings name it
-            continue
+            pixels, aspect = read_full(files[index]).pixels, _aspect(files[index])
+        except RefusalError as refusal:
+            if refusal.code not in _DAMAGED:
+                continue
+            pixels, aspect = np.empty((0, 0), np.float32), 1
         pose = view.pose if view else Pose()
         about = Film(
             image=index,
@@ -110,6 +122,7 @@ def _frames(files: Sequence[bytes], exam: Exam | None, used: Sequence[int]) -> I
             used=index in used,
             columns=pixels.shape[1],
             rows=pixels.shape[0],
+            aspect=aspect,
             turns=pose.turns,
             # Only where the tags say so: a heart on the right may be the patient's own.
             flipped=bool(view and pose.mirrored and not view.mirrored),
@@ -117,3 +130,13 @@ def _frames(files: Sequence[bytes], exam: Exam | None, used: Sequence[int]) -> I
         ).model_dump_json()
         yield struct.pack("<I", len(about)) + about.encode()
         yield np.rint(pixels * _WHITE).astype("<u2").tobytes()
+
+
+def _aspect(file: bytes) -> float:
+    """By the first tag that gives a likely one. Each holds the height and then the width."""
+    dataset = read_header(file).dataset if is_dicom(file) else Dataset()
+    for keyword in _SPACINGS:
+        match numbers(dataset, keyword):
+            case [height, width] if width / _MOST_STRETCH < height < width * _MOST_STRETCH:
+                return height / width
+    return 1

@@ -1,4 +1,4 @@
-"""From a study's UID or dropped files to a kept draft, and the findings that a reader can add."""
+"""From a study's UID or dropped files to a kept draft."""
 
 import asyncio
 import hashlib
@@ -6,25 +6,25 @@ import uuid
 from collections.abc import Sequence
 from datetime import date
 from itertools import count
-from typing import Annotated, Self, get_args
+from typing import Annotated, Self
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from pydicom.data import get_testdata_file
 
-from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.findings.names import identify
-from cxrdraft.reports.finding import Change, Level, Side, Size
+from cxrdraft.imaging import Identity
+from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
 from cxrdraft.reports.value import Value
 from cxrdraft.service.api.parameters import StudyParameter
 from cxrdraft.service.api.versions import find_version
-from cxrdraft.service.dependencies import StoreDep
-from cxrdraft.service.engine.drafting import Drafted
+from cxrdraft.service.auth.callers import require_editor
+from cxrdraft.service.dependencies import EngineDep, StoreDep
 from cxrdraft.service.http.problems import Problem, invalid
 from cxrdraft.service.http.uploads import read_upload
 from cxrdraft.service.pacs import Pacs, PacsDep
+from cxrdraft.service.page.refused import blank_draft
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import Prior
 
@@ -57,16 +57,8 @@ class Opened(Value):
     id: str
     study: str | None
     superseded: bool
-    was_signed: bool
     prior: PriorStudy | None
-
-
-class Entry(Value):
-    """A finding: its name, the other words for it, and the values that each detail can take."""
-
-    words: str
-    phrases: Sequence[str]
-    details: dict[str, Sequence[str]]
+    order: Sequence[int] = Field(description="The dropped file that each of its images is.")
 
 
 @router.post("/open")
@@ -75,41 +67,35 @@ async def open_draft(
 ) -> Opened:
     """A study that has a draft is never drafted again, so it opens as it was left."""
     if wanted.draft is not None:
-        report_id = wanted.draft
-    elif wanted.study:
-        report_id = await _of_study(store, pacs, wanted.study)
-    else:
-        report_id = await _of_files(request, store, pacs, wanted.sample)
-    stored = await asyncio.to_thread(find_version, store, report_id, 0)
-    saved = await asyncio.to_thread(store.history.saved, report_id)
-    prior = await pacs.priors.of(report_id)
-    return Opened(
-        id=report_id,
-        study=stored.study_uid,
-        superseded=stored.superseded,
-        was_signed=any(version.status != "draft" for version in saved),
-        prior=PriorStudy.of(prior) if prior else None,
-    )
+        return await _opened(store, pacs, wanted.draft)
+    if wanted.study:
+        return await _opened(store, pacs, await _of_study(store, pacs, wanted.study))
+    files, order, options = await _dropped(request, store)
+    drafted = await pacs.draft(files, options)
+    kept = drafted.report, drafted.exam.identity, options, wanted.sample
+    return await _opened(store, pacs, await asyncio.to_thread(_keep, store, files, *kept), order)
 
 
-@router.get("/catalogue")
-def catalogue() -> dict[str, Entry]:
-    """Every finding that `settled` takes."""
-    return {
-        name: Entry(
-            words=facts.words,
-            phrases=[*facts.phrases, *(p for phrases in facts.terms.values() for p in phrases)],
-            details={
-                "side": get_args(Side) if facts.has_side else (),
-                "level": get_args(Level) if facts.has_level else (),
-                "size": get_args(Size) if facts.has_size else (),
-                "kind": facts.kinds,
-                "change": get_args(Change),
-            },
-        )
-        for name, facts in CATALOGUE.items()
-        if identify(name)
-    }
+@router.post("/blank", dependencies=[Depends(require_editor)])
+async def open_blank(
+    request: Request,
+    store: StoreDep,
+    pacs: PacsDep,
+    engine: EngineDep,
+    wanted: Annotated[Wanted, Query()],
+) -> Opened:
+    """A report to write by hand, for films that the model refuses."""
+    if not (study_uid := wanted.study):
+        files, order, options = await _dropped(request, store)
+        report, identity = await blank_draft(engine, files, options)
+        report_id = await asyncio.to_thread(_keep, store, files, report, identity, options)
+        return await _opened(store, pacs, report_id, order)
+    for kept in await asyncio.to_thread(store.find, study_uid):
+        return await _opened(store, pacs, kept.report.id)
+    films = await asyncio.to_thread(store.films, study_uid) or await pacs.pull(study_uid)
+    report, identity = await blank_draft(engine, films, Options())
+    kept = await asyncio.to_thread(store.keep, report, identity or Identity(study_uid=study_uid))
+    return await _opened(store, pacs, kept.report.id)
 
 
 @router.get("/sample")
@@ -119,6 +105,18 @@ def sample() -> FileResponse:
     if not isinstance(path, str):
         raise Problem(404, "no_sample", "The sample film is missing. Install pydicom-data.")
     return FileResponse(path, media_type="application/dicom")
+
+
+async def _opened(store: Store, pacs: Pacs, report_id: str, order: Sequence[int] = ()) -> Opened:
+    stored = await asyncio.to_thread(find_version, store, report_id, 0)
+    prior = await pacs.priors.of(report_id)
+    return Opened(
+        id=report_id,
+        study=stored.study_uid,
+        superseded=stored.superseded,
+        prior=PriorStudy.of(prior) if prior else None,
+        order=order,
+    )
 
 
 async def _of_study(store: Store, pacs: Pacs, study_uid: str) -> str:
@@ -135,28 +133,48 @@ async def _of_study(store: Store, pacs: Pacs, study_uid: str) -> str:
     return (await pacs.keep(drafted)).id
 
 
-async def _of_files(request: Request, store: Store, pacs: Pacs, sample: bool) -> str:
+async def _dropped(request: Request, store: Store) -> tuple[list[bytes], list[int], Options]:
+    """The files in one order, however they were dropped; and where each was in the drop."""
     upload = await read_upload(request)
     try:
         options = Options.model_validate_json(upload.fields.get("options", "{}"))
     except ValidationError as error:
         raise invalid(error.errors()) from None
-    drafted = await pacs.draft(upload.files, options)
-    return await asyncio.to_thread(_keep, store, upload.files, drafted, options, sample)
+    order = await asyncio.to_thread(_order, store, upload.files)
+    return [upload.files[index] for index in order], order, options
+
+
+def _order(store: Store, files: Sequence[bytes]) -> list[int]:
+    """Earlier releases kept a draft under the order of its drop, and that one is found first."""
+    digests, as_dropped = _digests(files), list(range(len(files)))
+    kept = store.history.get(_draft_id(digests, 0))
+    return (
+        as_dropped if kept and kept.report.version else sorted(as_dropped, key=digests.__getitem__)
+    )
+
+
+def _digests(files: Sequence[bytes]) -> list[str]:
+    return [hashlib.sha256(file).hexdigest() for file in files]
+
+
+def _draft_id(digests: Sequence[str], attempt: int) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"{''.join(digests)}{attempt}").hex
 
 
 def _keep(
-    store: Store, files: Sequence[bytes], drafted: Drafted, options: Options, sample: bool
+    store: Store,
+    files: Sequence[bytes],
+    report: Report,
+    identity: Identity | None,
+    options: Options,
+    sample: bool = False,
 ) -> str:
     """The same files lead to the same id, and so to their edits. The sample starts afresh."""
-    report = drafted.report
-    digest = "".join(hashlib.sha256(file).hexdigest() for file in files)
+    digests = _digests(files)
     for attempt in () if sample else count():
-        report = report.model_copy(
-            update={"id": uuid.uuid5(uuid.NAMESPACE_OID, f"{digest}{attempt}").hex}
-        )
+        report = report.model_copy(update={"id": _draft_id(digests, attempt)})
         kept = store.history.get(report.id)
         if kept is None or kept.report.version or kept.report.text == report.text:
             break
-    store.keep_upload(report, drafted.exam.identity, options, practice=sample)
+    store.keep_upload(report, identity, options, practice=sample)
     return report.id

@@ -1,0 +1,48 @@
+// Whole sentences from real reports, offered for the words that a reader has begun.
+
+import { changed } from "../browser/events.js";
+import { unfinished } from "../logic/sentences.js";
+import { newLine } from "./writing.js";
+
+/** @typedef {import("../state/session.js").Session} Session */
+
+const PAUSE_MS = 120;
+const FEWEST_LETTERS = 3;
+
+let timer = 0;
+
+/** @param {Session} session @param {string} text */
+export function typeInLine(session, text) {
+  if (!session.typing?.section) return;
+  const typing = { ...session.typing, text };
+  const { begun } = unfinished(text);
+  const wanted = begun.length >= FEWEST_LETTERS && typing.section !== "recommendations";
+  session.typing = typing;
+  if (!wanted) session.suggested = { offers: [], index: 0 };
+  changed();
+  clearTimeout(timer);
+  if (wanted) timer = setTimeout(() => suggest(session, typing, begun), PAUSE_MS);
+}
+
+/** Typing goes on whether or not offers come. @param {Session} session @param {Typing} typing @param {string} text */
+async function suggest(session, typing, text) {
+  if (session.typing !== typing) return;
+  const offers = await session.offers({ text, ...(typing.was && { replacing: typing.was }) }).catch(() => []);
+  if (session.typing !== typing) return;
+  session.suggested = { offers, index: 0 };
+  changed();
+}
+
+/** @param {Session} session @param {number} by */
+export function stepOffer({ suggested }, by) {
+  suggested.index = (suggested.index + by + suggested.offers.length) % suggested.offers.length;
+  changed();
+}
+
+/** The offer takes the place of the sentence that was begun. @param {Session} session */
+export function takeOffer(session, index = session.suggested.index) {
+  const { typing, suggested } = session;
+  if (!typing) return;
+  session.typing = { ...typing, text: unfinished(typing.text).done.join("\n") };
+  newLine(session, suggested.offers[index]);
+}

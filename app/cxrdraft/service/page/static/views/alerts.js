@@ -1,0 +1,174 @@
+// What the reader must know before going on: unsaved changes, someone else's, and a changed study.
+
+import { choosePanel } from "../actions/choosing.js";
+import { change } from "../actions/deciding.js";
+import { abandon } from "../actions/finishing.js";
+import { open } from "../actions/opening.js";
+import { button, h } from "../browser/dom.js";
+import { changed } from "../browser/events.js";
+import { differences } from "../logic/differences.js";
+import { Problem } from "../logic/problem.js";
+import { personName, STATES, time } from "../logic/words.js";
+import { title } from "../service/catalogue.js";
+import { Outbox } from "../service/outbox.js";
+
+/** @typedef {import("../state/session.js").Session} Session */
+/** @typedef {import("../browser/dom.js").Children} Children */
+
+/** @param {string} kind @param {Children} words @param {Children[]} rest */
+const alert = (kind, words, ...rest) =>
+  h("div.alert", { key: kind, role: "alert", "data-kind": kind }, h("p", {}, words), ...rest);
+
+/** @param {string | null} [name] */
+const person = (name) => h("bdi", {}, personName(name));
+
+/** @param {Session} session */
+export const alerts = (session) => [
+  superseded(session),
+  unsaved(session.outbox),
+  news(session.outbox),
+  earlier(session),
+  amendment(session),
+];
+
+/** Changes to reports other than the one on the screen, which are still being tried. @param {Session | null} session */
+export function elsewhere(session) {
+  const stuck = Outbox.unsaved().filter((outbox) => outbox.problem && outbox !== session?.outbox);
+  return stuck.map(({ id, current }) =>
+    h(
+      "div",
+      { key: id },
+      alert(
+        "unsaved",
+        [
+          "Your changes to ",
+          current?.patient?.patient_name ? person(current.patient.patient_name) : "another report",
+          " are not saved.",
+        ],
+        button(".small", "Open it", () => open({ draft: id })),
+      ),
+    ),
+  );
+}
+
+/** @param {Session} session */
+function superseded({ report: { superseded } }) {
+  const draft = superseded?.by;
+  return (
+    superseded &&
+    alert(
+      "superseded",
+      superseded.message,
+      draft && button(".small", "Open the new draft", () => open({ draft }, { replace: true })),
+    )
+  );
+}
+
+/** @param {Outbox} outbox */
+function unsaved(outbox) {
+  const { problem, changes } = outbox;
+  if (!problem) return null;
+  const count = changes.length === 1 ? "Your change is" : `Your ${changes.length} changes are`;
+  if (problem.passing) {
+    return alert(
+      "unsaved",
+      `${count} not saved yet. ${problem.message} This tab keeps trying.`,
+      button(".small", "Try now", () => outbox.send()),
+    );
+  }
+  const stale = problem.status === 412;
+  return alert(
+    "unsaved",
+    `${count} not saved. ${stale ? "Someone else saved this report first." : problem.message}`,
+    h(
+      "div.row",
+      {},
+      button(".small", stale ? "Add mine to theirs" : "Try again", () => outbox.insist()),
+      button(".small", "Discard mine", () => outbox.discard()),
+    ),
+  );
+}
+
+/** @param {Outbox} outbox */
+function news(outbox) {
+  const { lastSeen, shown, problem } = outbox;
+  const read = () => {
+    outbox.lastSeen = null;
+    changed();
+  };
+  return (
+    lastSeen &&
+    alert(
+      "news",
+      [
+        person(shown.author),
+        ` ${shown.status === "draft" ? "changed" : "signed"} this report at ${time(shown.created)}.`,
+      ],
+      whatChanged(lastSeen, shown),
+      !problem && button(".small", "I have read it", read),
+    )
+  );
+}
+
+/** @param {Version} before @param {Version} after */
+export function whatChanged(before, after) {
+  const { added, removed, reordered } = differences(before, after);
+  const item =
+    (/** @type {string} */ tag) =>
+    (/** @type {{part: string, text: string}} */ { part, text }) =>
+      h("li", {}, h(tag, {}, part !== "Findings" && h("small", {}, `${part}: `), text));
+  return h(
+    "ul.differences",
+    {},
+    added.map(item("ins")),
+    removed.map(item("del")),
+    reordered && h("li", {}, "Lines were moved."),
+  );
+}
+
+/** A reader had worked on the draft that this one replaced. @param {Session} session */
+function earlier(session) {
+  const { earlier, version, findings, superseded } = session.report;
+  if (!earlier || version || superseded || session.outbox.changes.length) return null;
+  const old = session.version(earlier);
+  const before = old instanceof Problem ? undefined : old?.findings;
+  const matters = (/** @type {Finding} */ { name, state }) =>
+    ["present", "indeterminate"].includes(state) &&
+    state !== before?.find((finding) => finding.name === name)?.state;
+  return alert(
+    "earlier",
+    earlier.message,
+    before &&
+      h(
+        "ul.differences",
+        {},
+        findings
+          .filter(matters)
+          .map(({ name, state }) => h("li", {}, `${title(name)}: ${STATES[state].toLowerCase()} now`)),
+      ),
+    h(
+      "div.row",
+      {},
+      button(".small", "Carry the edits over", () => change(session, { carry_over: earlier.id })),
+      button(".small", "Show the earlier report", () => open({ draft: earlier.id })),
+    ),
+  );
+}
+
+/** @param {Session} session */
+function amendment(session) {
+  const { amends, status, id } = session.report;
+  if (!amends || status !== "draft") return null;
+  return alert(
+    "amendment",
+    ["This amends the report that ", person(amends.author), ` signed (${time(amends.signed)}).`],
+    h(
+      "div.row",
+      {},
+      button(".small", "Show it", () => choosePanel(session, "versions")),
+      amends.id === id &&
+        !session.locked &&
+        button(".small", "Abandon the amendment", () => abandon(session)),
+    ),
+  );
+}
