@@ -17,6 +17,9 @@ def command(
     drafts: Annotated[
         Path | None, Option(help="Score these JSON Lines of study and text; needs no model.")
     ] = None,
+    replay: Annotated[
+        bool, Option("--replay", help="Type the true reports into empty drafts; needs no model.")
+    ] = False,
     as_json: AsJson = False,
     out: Annotated[Path | None, Option(help="A folder for results, drafts and plots.")] = None,
     limit: Limit = None,
@@ -53,6 +56,14 @@ def command(
     selection = select(load_corpus(corpus), split, limit, follow_ups=priors is not None)
     if out:
         out.mkdir(parents=True, exist_ok=True)
+    if replay:
+        from cxrdraft.evaluation.replay import replay as type_reports
+
+        replayed = type_reports(selection)
+        print(replayed.model_dump_json(indent=2) if as_json else replayed.table())
+        if out:
+            (out / "replay.json").write_text(replayed.model_dump_json(indent=2) + "\n", "utf-8")
+        return
     scorers: list[standard.Scorer] = [standard.CheXbert(chexbert)] if chexbert else []
     scorers += [standard.RadGraph(radgraph)] if radgraph else []
     if drafts:

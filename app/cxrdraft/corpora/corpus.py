@@ -64,6 +64,7 @@ class Study:
     prior_date: datetime | None = None
     date: datetime | None = None
     scanner: str = ""
+    codes: tuple[str, ...] = ()  # Open-i's, as its coders wrote them
 
     @property
     def frontals(self) -> tuple[Film, ...]:

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from cxrdraft.clinical.catalogue import FINDINGS
-from cxrdraft.corpora.corpus import Corpus, Study
+from cxrdraft.corpora.corpus import Corpus
 from cxrdraft.corpora.priors import with_priors
-from cxrdraft.language import label_report, label_study
+from cxrdraft.language import label_study
 
 
 def label_from_reports(corpus: Corpus) -> Corpus:
@@ -30,10 +29,3 @@ def label_from_reports(corpus: Corpus) -> Corpus:
         (*corpus.notes, note),
     )
     return with_priors(labelled)
-
-
-def _labelled(study: Study) -> Study:
-    said = label_report(study.text)
-    states = {finding: said.get(finding, "absent") for finding in FINDINGS}
-    labels = {name: state == "present" for name, state in states.items() if state != "uncertain"}
-    return replace(study, labels={"normal": set(states.values()) == {"absent"}, **labels})

@@ -37,7 +37,7 @@ def labels_of(codes: Sequence[str]) -> dict[str, bool]:
     """Every label's truth; nothing for a study that was not coded."""
     if not codes or codes[0].lower() == "no indexing":
         return {}
-    return {label: any(_means(code, label) for code in codes) for label in _CODES}
+    return {label: any(_means(code, _CODES[label]) for code in codes) for label in _CODES}
 
 
 def places_of(codes: Sequence[str]) -> tuple[CodedLocation, ...]:
@@ -50,11 +50,18 @@ def places_of(codes: Sequence[str]) -> tuple[CodedLocation, ...]:
         side = "bilateral" if len(sides) > 1 else next(iter(sides), None)
         level = levels[0] if len(levels) == 1 else None
         if side or level:
-            places += [CodedLocation(label, side, level) for label in _CODES if _means(code, label)]
+            places += [
+                CodedLocation(label, side, level) for label in _CODES if _means(code, _CODES[label])
+            ]
     return tuple(places)
 
 
-def _means(code: str, label: str) -> bool:
+def codes_of(finding: str, codes: Sequence[str]) -> list[str]:
+    """Those of a study's codes that mean a finding of the catalogue."""
+    return [code for code in codes if _means(code, CATALOGUE[finding].mesh)]
+
+
+def _means(code: str, patterns: Sequence[str]) -> bool:
     term, _, rest = code.lower().partition("/")
-    wanted = (pattern.partition("/") for pattern in _CODES[label])
+    wanted = (pattern.partition("/") for pattern in patterns)
     return any(term.strip() == leading and qualifier in rest for leading, _, qualifier in wanted)

@@ -87,7 +87,6 @@ def _read(archive: Path) -> list[tuple[Study, list[str]]]:
 
 def _report(name: str, root: ElementTree.Element) -> tuple[Study, list[str]]:
     codes = [code.text or "" for code in root.iter("major")]
-    study = Study(
-        name, "train", (), sections_of(root), mesh.labels_of(codes), mesh.places_of(codes)
-    )
+    labels, places = mesh.labels_of(codes), mesh.places_of(codes)
+    study = Study(name, "train", (), sections_of(root), labels, places, codes=tuple(codes))
     return study, [image.get("id", "") for image in root.iter("parentImage")]

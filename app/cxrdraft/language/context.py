@@ -10,7 +10,7 @@ from cxrdraft.language.phrases import says
 
 _NEAR = 8
 _COMPARATIVE = ("worse", "better", "larger", "bigger", "smaller", "increased", "greater")
-_DENSITY = ("density", "densities", "nodular density", "nodular densities")
+_DENSITY = ("density", "densities")
 _ADJECTIVES = ("pulmonary", "chest")
 _SHADOWS = ("superimposed", "summation", "overlap", "artifact", "artifactual")
 _SOLID = ("calcified", "calcific", "metallic", "metal", "radiopaque", "bone", "bony", "sclerotic")
@@ -23,9 +23,9 @@ def in_context(words: Sequence[Word]) -> list[Word]:
     for index, word in enumerate(tuple(read)):
         if word.findings and _is_elsewhere(read, index):
             read[index] = Word(word.text, abnormal="other", objection="asserts something else")
-        elif word.text in _DENSITY and _is_explained_away(read, index):
+        elif word.text.endswith(_DENSITY) and _is_explained_away(read, index):
             read[index] = Word(word.text, objection="asserts something else")
-        elif word.text in _DENSITY[:2] and _is_in_lung(read, index):
+        elif word.text.endswith(_DENSITY) and not word.findings and _is_in_lung(read, index):
             read[index] = replace(word, findings=(("lung_opacity", None),))
         elif word.text in _ADJECTIVES and any(
             w.objection == "redaction" for w in read[index + 1 : index + 2]
@@ -50,7 +50,8 @@ def in_context(words: Sequence[Word]) -> list[Word]:
 def _compare_places(words: list[Word], index: int) -> None:
     """ "Worse at the bases" and "increased opacity" compare with no earlier study."""
     following = [w for w in words[index + 1 : index + 4] if w.role != "article"]
-    near = words[max(0, index - _NEAR) : index + _NEAR]
+    later = takewhile(lambda word: word.joint != "stop", words[index : index + _NEAR])
+    near = [*words[max(0, index - _NEAR) : index], *later]
     if not following or any(w.says in ("earlier", "today") and w.text != "than" for w in near):
         return
     if words[index].text == "increased":
@@ -70,6 +71,8 @@ def _compare_places(words: list[Word], index: int) -> None:
 
 def _is_explained_away(words: Sequence[Word], index: int) -> bool:
     """A density is only a sight, which may be a granuloma's, a nipple's or a hernia's."""
+    if any(CATALOGUE[name].topic != "lungs" for name, _ in words[index].findings):
+        return False
     if any(word.text in _SOLID for word in words[max(0, index - 2) : index]):
         return True
     later = words[index + 1 : index + 3 * _NEAR]

@@ -22,8 +22,8 @@ _STRENGTH: tuple[Label, ...] = ("absent", "uncertain", "present")
 def label_report(text: str, *, sweeping: bool = False) -> dict[str, Label]:
     """The label of each finding that a report's findings or impression mention.
 
-    Present outweighs uncertain, and both outweigh absent. An addendum overrules them all. With `sweeping`, what "no acute
-    disease" and the like merely cover is absent too.
+    Present outweighs uncertain, and both outweigh absent. An addendum overrules them all.
+    With `sweeping`, what "no acute disease" and the like merely cover is absent too.
     """
     return _labels(_read_report(text), sweeping)
 

@@ -12,7 +12,8 @@ _EACH = re.compile(rf"({_NUMBER})[ -]?([cm](?=m|enti|illi))?", re.I)
 # "2 cm above the carina", "previously 6 mm" and "grown by 3 mm" do not say how big it is today.
 _DISTANCE = re.compile(
     r" ?(?:above|below|from|beyond|past|short|away|(?:proximal|distal|superior|inferior|medial|"
-    r"lateral) to|previously|before|larger|smaller|bigger|(?:on|in) (?:the )?(?:prior|previous|last))\b",
+    r"lateral) to|previously|before|larger|smaller|bigger|"
+    r"(?:on|in) (?:the )?(?:prior|previous|last))\b",
     re.I,
 )
 _NOT_TODAY = re.compile(

@@ -26,7 +26,8 @@ _HEADING = re.compile(
     rf"^[ \t#*]{{0,20}}({_NAME})[ \t*]{{0,20}}(?:\r?$|[-\u2013\u2014] )"
     rf"|\*{{0,2}}\b({_NAME})(?:\(s\))?[ *]{{0,3}}:\*{{0,2}}"
     # An addendum often bears a number, a date or a name.
-    r"|^[ \t#*=-]{0,20}(addendum)\b(?:[ #(\[]{1,3}(?:\d|by\b|dated\b|on\b)[^\n]{0,60}?(?::(?!\d)|$))?",
+    r"|^[ \t#*=-]{0,20}(addendum)\b"
+    r"(?:[ #(\[]{1,3}(?:\d|by\b|dated\b|on\b)[^\n]{0,60}?(?::(?!\d)|$))?",
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
 # "Compared with the prior study: ..." is prose.

@@ -27,8 +27,8 @@ _UNFINISHED = re.compile(
     re.I,
 )
 _OPEN_DENIAL = re.compile(
-    r"\b(?:no|without|or)(?: (?:definite|obvious|visible|convincing|significant|large|sizable|focal|"
-    r"acute|new|evidence|displaced|suspicious|appreciable|pleural|pulmonary|air ?space|"
+    r"\b(?:no|without|or)(?: (?:definite|obvious|visible|convincing|significant|large|sizable|"
+    r"focal|acute|new|evidence|displaced|suspicious|appreciable|pleural|pulmonary|air ?space|"
     r"radiographic|residual|apical|left|right))+\s*$",
     re.I,
 )
