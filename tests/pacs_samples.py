@@ -13,6 +13,7 @@ from pydicom.data import get_testdata_file
 from pydicom.uid import ComputedRadiographyImageStorage, generate_uid
 
 from cxrdraft.imaging.radiograph import Identity, Instance
+from cxrdraft.reports.basis import Basis
 from cxrdraft.reports.finding import Finding, Region
 from cxrdraft.reports.report import Caution, Image, Report, Sections, StudyRef, Versions
 from cxrdraft.reports.sentence import Sentence, Source
@@ -88,6 +89,7 @@ def report(findings=(EFFUSION,), indication=None, **changes):
             Finding(name="spine_degeneration", probability=0.01, state="absent"),
         ),
         dropped=(),
+        basis=Basis(),
         warnings=(Caution(code="rotated", message="The film has been turned."),),
         versions=Versions(service="0.1.0", model="model-ab12", index="bank-cd34"),
     )

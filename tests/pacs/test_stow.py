@@ -66,7 +66,9 @@ def test_dicomweb_client_stores_a_study_and_its_draft_is_kept(service, study):
         file = service.client.get(path, params={"format": format}).content
         assert faults(file) == []
         assert read(file).PatientName == NAME
-        sentences = [sentence["text"] for sentence in draft["sections"]["findings"]]
+        sentences = [
+            s["text"] if s["checked"] else f"[{s['text']}]" for s in draft["sections"]["findings"]
+        ]
         assert {*sentences, *draft["notices"]} <= set(texts(read(file)))
 
 
