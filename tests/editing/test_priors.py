@@ -93,3 +93,21 @@ def test_an_ambiguous_date_or_one_after_the_study_is_refused(draft):
         Options(prior_date="01/02/2024")
     with pytest.raises(RefusalError, match="after the date of this study"):
         draft(prior_report=PRIOR, prior_date="2024-01-01")
+
+
+def test_a_sentence_that_has_no_code_is_asked_about_and_is_not_normal(draft, revise):
+    said = "Findings suspicious for active tuberculosis."
+    report = draft(prior_report=f"FINDINGS: {said}\nIMPRESSION: Possible active tuberculosis.")
+    (question,) = report.questions
+    assert "tuberculosis" in question.text and not report.sections.impression
+    assert "clear" not in report.text
+    yes, no = (revise(report, settled={question.finding: word}) for word in ("present", "absent"))
+    assert texts(signed(yes, "final").sections.impression) == [said]
+    assert texts(no.sections.findings) == texts(draft().sections.findings)
+
+
+def test_a_suspicion_outlives_the_size_that_stood_beside_it(draft, revise):
+    said = "Spiculated 3 cm mass in the right upper lobe, suspicious for malignancy."
+    report = revise(draft(prior_report=f"FINDINGS: {said}"), settled={"mass": "present:worse"})
+    today = "Spiculated mass in the right upper lobe, suspicious for malignancy, worse."
+    assert texts(report.sections.impression) == [today] and not report.questions

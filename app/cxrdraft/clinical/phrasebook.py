@@ -36,8 +36,12 @@ TEMPLATE = _BOOK.template
 
 def statement(finding: Finding) -> str:
     """A present finding with every detail that the list holds of it."""
-    change = _BOOK.changes[finding.change] if finding.change else ""
-    return f"{_capital(_phrase(finding))}{change}."
+    return changed(_capital(_phrase(finding)), finding)
+
+
+def changed(words: str, finding: Finding) -> str:
+    """As a sentence, with how the finding compares with the prior study."""
+    return f"{words}{_BOOK.changes[finding.change] if finding.change else ''}."
 
 
 def question(finding: Finding) -> str:

@@ -19,7 +19,8 @@ def contradictions_of(
     for line in {line.text: line for line in lines if line.id not in wanted}.values():
         found: dict[str, str] = {}
         for part in parts_of([line]):
-            found |= conflicts(part.parsed, now.findings) | _reassures(part, line, now)
+            found |= _one_sided(part, now) | conflicts(part.parsed, now.findings)
+            found |= _reassures(part, line, now)
         for name, message in found.items():
             flagged.add(name)
             yield Contradiction(finding=name, sentence=line.text, message=message)
@@ -27,6 +28,16 @@ def contradictions_of(
         if finding.name not in flagged and not stands_for(finding):
             message = f"The report holds {describe(finding.name)}, and no sentence says so."
             yield Contradiction(finding=finding.name, sentence="", message=message)
+
+
+def _one_sided(part: Part, now: Situation) -> dict[str, str]:
+    both = (claim.finding for claim in part.parsed.affirmed if claim.side == "bilateral")
+    sides = {name: now.findings[name].side for name in both if name in now.findings}
+    return {
+        name: f"This calls the {describe(name)} bilateral, and the report holds it as {side}."
+        for name, side in sides.items()
+        if side in ("left", "right")
+    }
 
 
 def _reassures(part: Part, line: Sentence, now: Situation) -> dict[str, str]:

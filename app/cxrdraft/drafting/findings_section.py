@@ -12,7 +12,7 @@ from cxrdraft.drafting.sentences import family, key_of, line_id
 from cxrdraft.drafting.situation import Situation, statement_id
 from cxrdraft.drafting.wording import gone, phrased
 from cxrdraft.reports.basis import finding_of
-from cxrdraft.reports.finding import Instance
+from cxrdraft.reports.finding import Finding, Instance
 from cxrdraft.reports.sentence import Sentence
 
 
@@ -42,9 +42,7 @@ def findings_section(now: Situation) -> list[Sentence]:
 
 def _statements(now: Situation) -> Iterator[Sentence]:
     for key, finding in now.listing.unsaid.items():
-        yield now.line(
-            statement_id(key, finding), partial(now.wording.statement, finding, "findings")
-        )
+        yield now.line(statement_id(key, finding), partial(_statement, key, finding, now))
     for question in now.confirmed:
         yield now.line(statement_id(question.id, question), question.if_present.model_copy)
     for name, decision in now.edits.decisions.items():
@@ -52,6 +50,21 @@ def _statements(now: Situation) -> Iterator[Sentence]:
             said = partial(phrased, phrasebook.not_assessed(name), name, affirms=(), denies=())
             if name not in now.said.not_assessed:
                 yield now.line(line_id(name, "not assessed"), said)
+
+
+def _statement(key: str, finding: Finding, now: Situation) -> Sentence:
+    """A prior's sentence that says more than its code does is kept when a change is marked."""
+    unmarked = finding.with_instances(
+        i.model_copy(update={"change": None}) for i in finding.instances
+    )
+    for question in now.basis.questions:
+        said = question.if_present
+        if not said.coded and statement_id(question.id, question) == statement_id(key, unmarked):
+            text = phrasebook.changed(said.text.rstrip("."), finding)
+            return phrased(
+                text, finding.name, coded=False, affirms=said.affirms, region=said.region
+            )
+    return now.wording.statement(finding, "findings")
 
 
 def _concluded(now: Situation, statements: Sequence[Sentence]) -> Iterator[Sentence]:

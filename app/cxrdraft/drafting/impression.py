@@ -88,7 +88,7 @@ def _repeated(now: Situation, body: Sequence[Sentence], everything: bool) -> Ite
             if not (everything or _matters(finding)) or _is_concluded(finding, now):
                 continue
             anew = partial(now.wording.statement, finding, "impression", line.text)
-            own = line.source and line.source.corpus == "prior"
+            own = not line.coded or (line.source and line.source.corpus == "prior")
             yield now.line(
                 statement_id(key, finding, "impression"), again.model_copy if own else anew
             )

@@ -2,7 +2,7 @@
 
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
-from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out
+from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out, speaks_for
 from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.findings.said import excluded_by
@@ -39,11 +39,11 @@ def against_findings(line: Sentence, now: Situation) -> str | None:
 def against_uncoded(line: Sentence, now: Situation) -> str | None:
     """What we do not understand is not normal: it takes away the line that calls its part so."""
     parsed = parse(line)
-    is_general = not parsed.assertions or any(claim.implied for claim in parsed.assertions)
     for part in now.uncoded:
-        if "overall" in parsed.topics or (
-            is_general and set(part.parsed.uncoded) & set(parsed.topics)
-        ):
+        topics = part.parsed.uncoded
+        # A template's line that the parser cannot read is taken to call its part normal.
+        unread = not parsed.assertions and not set(parsed.topics).isdisjoint(topics)
+        if "overall" in parsed.topics or unread or speaks_for(parsed, topics):
             return f'it may not hold beside "{part.text}"'
     return None
 

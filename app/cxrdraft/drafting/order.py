@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from cxrdraft.clinical.catalogue import CATALOGUE, TOPIC_ORDER
 from cxrdraft.clinical.conflicts import ruled_out
-from cxrdraft.drafting.impression import is_urgent
 from cxrdraft.drafting.normal_lines import outright
 from cxrdraft.drafting.sentences import family, key_of, parse, parts_of
 from cxrdraft.drafting.situation import Situation, doubted
@@ -104,13 +103,23 @@ class FindingsOrder:
         return (before[-1] if before else -1), 2 if own else 3
 
 
-def importance(line: Sentence, now: Situation) -> Rank:
+def importance(line: Sentence) -> Rank:
     """In an impression: what is urgent first, and the reassurance and any advice last."""
     if line.owner == "draft" and key_of(line) == "normal":
         return (_LAST + 2,)
     parsed = [part.parsed for part in parts_of([line])]
-    listed = [now.findings[name] for name in line.affirms if name in now.findings]
-    ranks = [CATALOGUE[f.name].rank - _LAST * is_urgent(f) + 0.0 for f in listed]
+    claims = [claim for each in parsed for claim in each.affirmed]
+    named = [(claim.finding, claim.kind) for claim in claims]
+    named = named or [(name, None) for name in line.affirms if name in CATALOGUE]
+    ranks: list[float] = [
+        CATALOGUE[name].rank
+        - _LAST * (CATALOGUE[name].urgent or kind in CATALOGUE[name].urgent_kinds)
+        for name, kind in named
+    ]
+    # A tube about which something must be done.
+    ranks += [
+        -0.7 for each in parsed if each.recommends and each.affirmed and "devices" in each.topics
+    ]
     ranks += [_UNCODED - 0.5] * (not line.coded)
     ranks += [_UNCODED - _LAST - 0.5 for each in parsed if each.urgent]
     ranks += [-0.5 for each in parsed if each.non_diagnostic]

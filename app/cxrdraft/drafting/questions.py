@@ -9,7 +9,7 @@ from cxrdraft.drafting.sentences import parse
 from cxrdraft.drafting.wording import Wording, gone, phrased
 from cxrdraft.findings.doubts import Doubt
 from cxrdraft.findings.instances import instance_of, located, may_be_same
-from cxrdraft.findings.prior import Earlier, Prior
+from cxrdraft.findings.prior import Earlier, Prior, asked_again
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.sentence import Question, Sentence
 
@@ -57,7 +57,7 @@ def question_about(finding: Finding, wording: Wording) -> Question:
 
 def question_of(doubt: Doubt) -> Question:
     """The same for something that the catalogue lacks."""
-    if_present = phrased(doubt.sentence, doubt.id, coded=False, affirms=(), denies=())
+    if_present = phrased(doubt.sentence, doubt.id, coded=False)
     words = doubt.sentence[0].lower() + doubt.sentence[1:]
     return Question(
         id=doubt.id,
@@ -109,5 +109,5 @@ def _recalling(finding: Finding, earlier: Earlier, key: str, wording: Wording) -
         probability=finding.probability,
         if_present=own or wording.statement(one, "findings"),
         if_absent=gone(one.with_instances([bare])) if partial else wording.denial(finding.name),
-        text=phrasebook.question(one),
+        text=phrasebook.question(one) if not own or own.coded else f"[{asked_again(own.text)}]",
     )

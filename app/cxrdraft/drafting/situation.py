@@ -33,7 +33,9 @@ class Situation:
             list(parts_of(line for line in section if line.owner == "reader"))
             for section in (report.sections.findings, report.sections.impression)
         )
-        self.said = Said([p.parsed for p in self.body], [p.parsed for p in self.impression])
+        # A Yes to a sentence says all that the sentence says.
+        body = [*(p.parsed for p in self.body), *(parse(q.if_present) for q in self.confirmed)]
+        self.said = Said(body, [part.parsed for part in self.impression])
         self.listing = list_findings(self.basis, self.edits, self.said)
         self.findings: Findings = self.listing.findings
         normal = (*self.basis.normal, *report.normal_impression)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
@@ -13,15 +12,14 @@ from cxrdraft.drafting.normal_lines import why_not
 from cxrdraft.drafting.notices import notices_of
 from cxrdraft.drafting.order import FindingsOrder, Rank, importance, inserted
 from cxrdraft.drafting.sentences import key_of, parts_of
-from cxrdraft.drafting.situation import Situation, doubted
+from cxrdraft.drafting.situation import Situation, doubted, statement_id
 from cxrdraft.findings.addenda import with_addenda
 from cxrdraft.findings.stated import with_stated
 from cxrdraft.reports.report import Removed, Report
 from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item, render_text
 
-Section = Literal["findings", "impression"]
-BOTH: tuple[Section, ...] = ("findings", "impression")
+BOTH = ("findings", "impression")
 
 
 @dataclass(frozen=True)
@@ -40,13 +38,13 @@ def called_for(now: Situation) -> Called:
     return Called(*([line for line in each if line.id not in now.edits.deleted] for each in lines))
 
 
-def written(now: Situation, called: Called, mend: Collection[Section] = BOTH) -> Report:
+def written(now: Situation, called: Called, mend: Collection[str] = BOTH) -> Report:
     """The report, with the draft's lines brought up to date in the sections to `mend`."""
     report, order = now.report, FindingsOrder(now)
     places = {line.id: at for at, line in enumerate(called.impression)}
-    ranks: dict[Section, Callable[[Sentence], Rank | None]] = {
+    ranks: dict[str, Callable[[Sentence], Rank | None]] = {
         "findings": order.rank,
-        "impression": lambda line: (*importance(line, now), places.get(line.id, 0)),
+        "impression": lambda line: (*importance(line), places.get(line.id, 0)),
     }
     mended = {
         name: _mended(getattr(report.sections, name), getattr(called, name), ranks[name], report)
@@ -65,6 +63,7 @@ def written(now: Situation, called: Called, mend: Collection[Section] = BOTH) ->
     items: list[Item] = list(sections.findings)
     unsaid = [f for f in listed.values() if is_reported(f) and not f.stated]
     wanted = {line.id for line in (*called.findings, *called.impression)}
+    wanted -= {statement_id(question.id, question) for question in now.confirmed}
     changes = {
         "status": "draft",
         "format": 2,
@@ -109,7 +108,7 @@ def _mended(
 
 
 def _removed(
-    now: Situation, mended: dict[Section, tuple[Sentence, ...]], texts: Collection[str]
+    now: Situation, mended: dict[str, tuple[Sentence, ...]], texts: Collection[str]
 ) -> Iterator[Removed]:
     """Those of earlier edits, and this one's. A quotation of the reader is not missed."""
     removed = {each.text: each for each in now.report.removed}
@@ -121,7 +120,9 @@ def _removed(
                 )
                 reason = None if line.affirms else rule(line, now)
                 reason = reason or "your words or your decision took its place"
-                removed[line.text] = Removed(text=line.text, section=section, reason=reason)
+                removed[line.text] = Removed.model_validate(
+                    {"text": line.text, "section": section, "reason": reason}
+                )
     return (each for text, each in sorted(removed.items()) if text not in texts)
 
 

@@ -34,11 +34,15 @@ def read_lines(
 
 
 def _matched(given: Sequence[Line], old: Sequence[Sentence]) -> Iterator[Sentence | None]:
-    """Who writes a sentence of the draft's twice has made both their own."""
+    """Who writes a sentence of the draft's twice has made both their own, unless ids tell."""
     times, before = Counter(line.text for line in given), Counter(line.text for line in old)
-    left = [line for line in old if line.owner == "reader" or times[line.text] <= before[line.text]]
+    named = {line.id for line in given}
+    left = [
+        s for s in old if s.owner == "reader" or s.id in named or times[s.text] <= before[s.text]
+    ]
     for line in given:
-        same = [each for each in left if line.text in _spellings(each)]
+        free = (each for each in left if each.id == line.id or each.id not in named)
+        same = [each for each in free if line.text in _spellings(each)]
         match = next((each for each in same if each.id == line.id), same[0] if same else None)
         if match:
             left.remove(match)
@@ -57,6 +61,7 @@ def _own(line: Line, heading: str | None, report: Report, bank: Quotations | Non
     chosen = next((each for each in offered if each.text == line.text and each.source), None)
     source = chosen.source if chosen else line.source if bank and bank.bears_out(line) else None
     shown = {name: getattr(chosen, name) for name in ("region", "regions", "score") if chosen}
+    shown |= {"region": line.region} if line.region else {}
     return sentence_of(line.text, source, heading).model_copy(update={"owner": "reader", **shown})
 
 

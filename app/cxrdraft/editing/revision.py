@@ -9,7 +9,7 @@ from cxrdraft.drafting.impression import is_urgent
 from cxrdraft.drafting.sentences import family, key_of
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.drafting.writing import BOTH, Called, Section, called_for, written
+from cxrdraft.drafting.writing import BOTH, Called, called_for, written
 from cxrdraft.editing.amendments import with_addendum
 from cxrdraft.editing.lines import read_lines
 from cxrdraft.editing.upgrade import upgraded
@@ -128,7 +128,7 @@ def _laid_out(report: Report, template: str, wording: Wording) -> Report:
     return report.model_copy(update=changes)
 
 
-def _to_mend(base: Report, report: Report, revision: Revision) -> list[Section]:
+def _to_mend(base: Report, report: Report, revision: Revision) -> list[str]:
     """A section that is sent is taken as it is. An edit that changes nothing changes no word."""
     if revision.mend or revision.template is not None:
         return list(BOTH)
@@ -142,7 +142,7 @@ def _to_mend(base: Report, report: Report, revision: Revision) -> list[Section]:
 
 
 def _declined(
-    now: Situation, called: Called, base: Report, revision: Revision, mend: Collection[Section]
+    now: Situation, called: Called, base: Report, revision: Revision, mend: Collection[str]
 ) -> set[str]:
     """The lines that a section which the reader wrote out does without, now and in later saves."""
     sections, declined = now.report.sections, set[str]()

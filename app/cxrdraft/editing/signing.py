@@ -56,8 +56,9 @@ def _require_ready(report: Report, overrule: bool) -> None:
     impression = [line for line in sections.impression if re.search(r"[^\W_]", line.text)]
     if not sections.findings and all(line.owner == "draft" for line in impression):
         raise RefusalError("empty_report", "The report is empty. Write it, then sign.")
-    lines = (*sections.findings, *sections.impression, *sections.recommendations, *sections.addenda)
-    for text in (sections.technique or "", *(line.text for line in lines)):
+    lines = (*sections.findings, *sections.impression, *sections.recommendations)
+    late = (each.text for each in sections.addenda if not each.signed)
+    for text in (sections.technique or "", *(line.text for line in lines), *late):
         if field := _FIELD.search(text):
             raise RefusalError("unfilled_fields", f'Fill in {field[0]} in "{text}", then sign.')
     if not impression:

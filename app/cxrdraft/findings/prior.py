@@ -108,6 +108,11 @@ def with_prior(findings: Findings, prior: Prior) -> Findings:
     return noted
 
 
+def asked_again(sentence: str) -> str:
+    """A sentence of the prior's as a question."""
+    return f"{inert(sentence).rstrip('.')}, reported before?"
+
+
 def _sentences(text: str, report_id: str) -> Iterator[tuple[Sentence, ParsedSentence]]:
     sections = split_sections(text)
     for section in BODY:
@@ -143,22 +148,31 @@ def _same(name: str, held: Instance, new: Instance, summary: bool) -> bool:
 
 
 def _repeatable(sentence: Sentence, parsed: ParsedSentence) -> Sentence | None:
-    """The sentence, if it says one thing for certain, and nothing of a size or of another day."""
+    """The sentence, if it says one thing for certain, and nothing of a size or of another day.
+
+    One that says more than its code does is worth keeping without its size and its change.
+    """
+    if parsed.uncoded and (text := _timeless(sentence.text)) != sentence.text:
+        own = Source(
+            corpus="phrasebook", report_id="prior", section="findings", start=0, end=len(text)
+        )
+        sentence, parsed = Sentence(text=text, source=own), read_sentence(text)
     claims = parsed.assertions
-    if len(claims) != 1 or not claims[0].certain or claims[0].change:
+    if len(claims) != 1 or claims != parsed.affirmed or not claims[0].certain or claims[0].change:
         return None
     if _OF_ITS_DAY.intersection(parsed.objections) or _MEASUREMENT.search(sentence.text):
         return None
     name = claims[0].finding
     names = tuple(filter(None, (name, CATALOGUE[name].kind_of)))
-    return sentence.model_copy(update={"affirms": names})
+    return sentence.model_copy(update={"affirms": names, "coded": not parsed.uncoded})
 
 
 def _today(name: str, earlier: Earlier) -> Earlier:
     """What a Yes asserts. How big it was, how it had changed and where its tip lay are history."""
     if earlier.sentence:
         (claim,) = read_sentence(earlier.sentence.text).assertions
-        if (said := instance_of(claim)) == earlier.instance:
+        said = instance_of(claim)
+        if said.side == earlier.instance.side:
             return Earlier(said, earlier.sentence)
     past: dict[str, object] = dict.fromkeys(("millimetres", "size", "change"))
     if earlier.instance.kind in (*CATALOGUE[name].positions, *CATALOGUE[name].urgent_kinds):
@@ -168,13 +182,15 @@ def _today(name: str, earlier: Earlier) -> Earlier:
 
 def _doubts(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> list[Doubt]:
     doubts: list[Doubt] = []
+    said: list[str] = []
     for sentence, parsed in sentences:
         text = inert(_timeless(sentence.text))
-        asked = parsed.affirmed and _repeatable(sentence, parsed)
-        if parsed.uncoded and not asked and not any(repeats(d.sentence, text) for d in doubts):
+        asked = _repeatable(sentence, parsed)
+        known = any(repeats(each, text) for each in said)
+        said += [text] * bool(parsed.uncoded)
+        if parsed.uncoded and text and not asked and not known:
             source = sentence.source if text == sentence.text else None
-            question = f"{text.rstrip('.')}, reported before?"
-            doubts.append(Doubt(f"prior.{len(doubts) + 1}", question, text, source=source))
+            doubts.append(Doubt(f"prior.{len(doubts) + 1}", asked_again(text), text, source=source))
     return doubts[:_MOST_DOUBTS]
 
 

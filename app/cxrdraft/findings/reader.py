@@ -193,9 +193,15 @@ class _Entry:
             alike = [i for i, each in enumerate(found) if not differences(each, own)]
             if in_findings and len(alike) == 1:
                 found[alike[0]] = joined(found[alike[0]], own)
-            elif not in_findings:
+            elif not in_findings or (not alike and self._widens(own, found)):
                 found.append(own)
         return found
+
+    def _widens(self, own: Instance, found: Sequence[Instance]) -> bool:
+        """Whether the impression puts on both sides what may well be on both."""
+        sides = {each.side for each in found}
+        is_known = "bilateral" in sides or sides >= {"left", "right"}
+        return own.side == "bilateral" and CATALOGUE[self.name].multiple and not is_known
 
     def _disagrees(self, own: Instance, decided: Instance) -> bool:
         differing = differences(own, decided) - {"kind", "change", "millimetres"}

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from pydantic_core import from_json
 
 from cxrdraft.dates import read_day
-from cxrdraft.reports.finding import Box, Side
+from cxrdraft.reports.finding import Box, Region, Side
 from cxrdraft.reports.sentence import Source
 from cxrdraft.reports.value import Value
 
@@ -93,6 +93,7 @@ class Line(Value):
 
     text: Text
     source: Source | None = None
+    region: Region | None = None
     id: str | None = Field(default=None, pattern=r"^[\w.~-]{0,100}$")
 
 
