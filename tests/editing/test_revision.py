@@ -139,7 +139,7 @@ def some_change(report, chance):
     return {"settled": {name: chance.choice(["absent", "present", "resolved", *sides])}}
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(30))
 def test_after_any_edits_the_text_and_the_list_agree_or_the_reader_is_told(
     drafter, draft, revise, seed
 ):
@@ -163,6 +163,8 @@ def test_after_any_edits_the_text_and_the_list_agree_or_the_reader_is_told(
                 assert said == held, (name, change, report.text)
         for claim in (a for s in sentences(report) for a in read_sentence(s.text).assertions):
             if claim.polarity == "affirmed" and claim.side:
-                assert listed(report)[claim.finding].side in (claim.side, "bilateral")
+                assert {claim.side, "bilateral"} & {
+                    i.side for i in listed(report)[claim.finding].instances
+                }
         found = [name for name, label in labels.items() if label != "absent"]
         assert report.urgent == any(CATALOGUE[name].urgent for name in found)

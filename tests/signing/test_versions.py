@@ -91,6 +91,7 @@ def test_a_second_tab_is_told_and_nothing_is_lost(service, kept):
     stale = omar.post(indication="Cough")
     assert refusal(stale) == (412, "stale") and "Roe, Jane" in stale.json()["detail"]
     assert Open(service, jane.id, OMAR).save(indication="Cough")["urgent"]
+    assert "It changes: indication." in jane.post(indication="Fever").json()["detail"]
     assert jane.authors() == ["cxrdraft", "Roe^Jane", "Poe^Omar"]
     assert jane.get("versions/1").json() == saved
     assert service.client.get(f"/reports/{jane.id}").content == draft
@@ -158,6 +159,45 @@ def test_a_signed_report_is_corrected_by_an_amendment_and_all_is_audited(service
     path = f"/audit?report_id={tab.id}&before={log[2]['id']}&limit=1"
     assert service.client.get(path, headers=OMAR).json() == [log[1]]
     assert refusal(service.client.get(path)) == (403, "not_a_reader")
+
+
+def test_a_flag_is_overruled_on_the_record_and_what_is_sent_is_signed_as_sent(service, kept):
+    tab = Open(service, kept())
+    body = [line["text"] for line in tab.get("current").json()["sections"]["findings"]]
+    sent = {"findings": [*body, "Left  pneumothorax [small]."], "impression": ["As above."]}
+    assert refusal(tab.post(**sent, mend=True, sign=True)) == (409, "contradiction")
+    final = tab.save(**sent, mend=True, sign=True, overrule=True)
+    assert "\n".join(sent["findings"]) in final["text"] and final["contradictions"]
+    (entry,) = service.client.get(f"/audit?report_id={tab.id}&action=signed", headers=JANE).json()
+    assert "overruled" in entry["detail"]
+
+
+def test_an_addendum_leaves_the_first_text_and_an_amendment_can_be_abandoned(service, kept):
+    tab, late = Open(service, kept()), "On review there is a small left pneumothorax."
+    assert (
+        refusal(tab.post(addendum=late)) == refusal(tab.post(abandon=True)) == (409, "not_signed")
+    )
+    final = tab.save(sign=True)
+    assert tab.save(settled="edema:present")["amends"]["version"] == 1
+    assert refusal(tab.post(abandon=True, sign=True)) == (422, "invalid_parameter")
+    back = tab.save(abandon=True)
+    assert (back["status"], back["text"]) == ("final", final["text"])
+    added = tab.save(addendum=late, sign=True)
+    assert added["status"] == "amended" and added["urgent"]
+    assert final["text"] in added["text"] and added["text"].endswith(late)
+    (found,) = (each for each in added["findings"] if each["name"] == "pneumothorax")
+    assert (found["state"], found["side"], found["stated"]) == ("present", "left", True)
+    again = tab.save(addendum="Dr Lee was told.", sign=True)
+    assert [each["text"] for each in again["sections"]["addenda"]] == [late, "Dr Lee was told."]
+
+
+def test_edits_are_carried_over_within_a_study_alone(service, kept):
+    study = generate_uid()
+    first = Open(service, push(service, study, dicom(study)))
+    first.save(indication="Fever", recommendations=["CT."])
+    second = Open(service, push(service, study, dicom(study, offset=1)))
+    assert "INDICATION:\nFever" in second.save(carry_over=first.id)["text"]
+    assert refusal(second.post(carry_over=kept())) == (422, "invalid_parameter")
 
 
 def test_a_further_frontal_is_unread_pointed_out_and_signed_as_an_amendment(service, webhook):
