@@ -11,7 +11,7 @@ from cxrdraft.findings.peaks import instances_of
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior
 from cxrdraft.findings.zones import ANATOMY
-from cxrdraft.inference.detectors.calibration import FindingCalibration
+from cxrdraft.inference.calibration import FindingCalibration
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam, View
 from cxrdraft.inference.folder import ModelFolder

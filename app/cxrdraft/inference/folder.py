@@ -13,7 +13,7 @@ from cxrdraft import paths
 from cxrdraft.clinical.catalogue import CATALOGUE, SITE_SETTING
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import CHECKSUMS, damaged_file, digest, read_settings
-from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.calibration import Calibration
 from cxrdraft.inference.preprocess import Crop
 from cxrdraft.reports.value import Value
 

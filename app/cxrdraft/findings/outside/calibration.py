@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from cxrdraft.folders import read_settings
-from cxrdraft.inference.detectors.calibration import FindingCalibration
+from cxrdraft.inference.calibration import FindingCalibration
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.reports.value import Value
 

@@ -7,7 +7,7 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, SURE_FROM
 from cxrdraft.findings.outside.calibration import MODEL, Fits, fit_for
 from cxrdraft.findings.outside.claims import Claim
-from cxrdraft.inference.detectors.calibration import state_between
+from cxrdraft.inference.calibration import state_between
 from cxrdraft.reports.finding import Finding, Opinion, State
 from cxrdraft.reports.requests import Sensitivity
 

@@ -1,1 +1,1 @@
-"""The networks that judge findings, and the calibration of their logits."""
+"""The networks that only judge findings, and how their word is combined with the encoder's."""

@@ -11,7 +11,7 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.corpora.corpus import Study
 from cxrdraft.corpora.marks import film_marks
 from cxrdraft.findings.prior import weight_after
-from cxrdraft.inference.detectors.calibration import Calibration, FindingCalibration
+from cxrdraft.inference.calibration import Calibration, FindingCalibration
 from cxrdraft.lab.training import thresholds
 from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags, fit_lines, fit_prior
 from cxrdraft.reports.value import Value

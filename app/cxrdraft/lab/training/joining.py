@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.calibration import Calibration
 from cxrdraft.inference.detectors.combination import Combination
 from cxrdraft.inference.folder import DetectorConfig, ModelConfig, ModelFolder, NetworkConfig
 from cxrdraft.inference.networks.image import ImageNetwork, load_image_network

@@ -15,7 +15,7 @@ from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.findings.outside.answers import NO_ANSWERS, Answers
 from cxrdraft.folders import check_replaceable, replacing
 from cxrdraft.inference import folder
-from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.calibration import Calibration
 from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.exam.study import examine
 from cxrdraft.inference.exam.view_check import ViewCheck

@@ -7,7 +7,7 @@ can mean fewer corrections and yet ten times the denied pneumothoraces.
 from collections.abc import Mapping, Sequence
 
 from cxrdraft.corpora import Study
-from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.calibration import Calibration
 from cxrdraft.reports.finding import Finding
 
 Judged = Sequence[Mapping[str, Finding]]  # for each study; empty where it was refused
