@@ -11,6 +11,7 @@ from cxrdraft.corpora.corpus import Box, Corpus, Film, Split, Study
 from cxrdraft.corpora.files import ImageFolder
 from cxrdraft.corpora.table import Row, key, read_table
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.text_files import read_text
 
 _ENTRIES = "Data_Entry_2017*.csv*"
 # Model-labelled, from the pictures: NIH's own labels say nothing of tubes, lines or pacemakers.
@@ -162,7 +163,7 @@ def _listed(folder: Path, entries: dict[str, Row]) -> Iterator[tuple[str, Path, 
 
 def _downloaded(folder: Path, entries: dict[str, Row]) -> Iterator[tuple[str, Path, Split, str]]:
     images, listing = ImageFolder(folder), folder / "test_list.txt"
-    names = listing.read_text("utf-8-sig", "replace").split() if listing.is_file() else []
+    names = read_text(listing).split() if listing.is_file() else []
     test = {Path(name).stem for name in names}
     for image, row in entries.items():
         if paths := images.find(image):

@@ -6,6 +6,7 @@ from datetime import date
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
+from cxrdraft.dates import read_day
 from cxrdraft.findings.detector import with_detectors
 from cxrdraft.findings.doubts import Doubt, doubts_of
 from cxrdraft.findings.exclusion import resolve
@@ -80,10 +81,7 @@ def weigh(
 
 
 def _studied(exam: Exam) -> date:
-    try:
-        return date.fromisoformat(exam.identity.study_date if exam.identity else "")
-    except ValueError:
-        return date.today()
+    return read_day(exam.identity.study_date if exam.identity else "") or date.today()
 
 
 def _unjudged(finding: Finding) -> Finding:

@@ -75,9 +75,8 @@ def _chance(
 
 
 def limited(findings: Findings, exam: Exam) -> Findings:
-    """What a film hides is neither stated nor denied, and an unfamiliar film only asks."""
+    """What a film hides is neither stated nor denied."""
     hidden = {name for warning in exam.warnings for name in warning.hides}
-    unfamiliar = any(warning.unfamiliar for warning in exam.warnings)
 
     def limit(finding: Finding) -> Finding:
         facts = CATALOGUE[finding.name]
@@ -86,8 +85,6 @@ def limited(findings: Findings, exam: Exam) -> Findings:
             grave = facts.guarded or facts.urgent or finding.state in ("present", "indeterminate")
             state = "indeterminate" if grave else "not_assessed"
             return finding.model_copy(update={"state": state, "routine": False})
-        if unfamiliar and finding.state == "present":
-            return finding.model_copy(update={"state": "indeterminate"})
         return finding
 
     return {name: limit(finding) for name, finding in findings.items()}
