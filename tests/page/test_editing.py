@@ -177,6 +177,9 @@ def test_another_wording_keeps_its_source_and_a_rewritten_one_has_none(hospital,
     expect(page.locator("#detail mark")).to_have_text(other)
     page.keyboard.press("Enter")
     page.keyboard.type(" Never mind")
+    for key in ("Escape", "u"):
+        page.keyboard.press(key)
+    expect(page.locator("#editor")).to_have_value(f"{other} Never mind")
     page.keyboard.press("Escape")
     line = page.locator(".line[aria-current=true]")
     line.click()
@@ -286,7 +289,7 @@ def test_a_dropped_file_is_read_once_and_its_edits_outlast_a_reload(hospital, pa
     lines(page).first.click()
     expect(page.locator("#first .heat")).to_be_visible()
     expect(page.locator("#patient")).to_contain_text("First, Film")
-    assert page.locator(".line[data-affirms]").count() == 0
+    assert lines(page, "impression", HEART).count() == 0
 
     page.keyboard.press("w")
     page.go_back()

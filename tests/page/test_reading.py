@@ -187,9 +187,7 @@ def test_a_mirrored_film_is_not_flipped_and_its_marks_name_no_side(hospital, pag
     assert on_film(page, ".region")[0] > 0.5
 
 
-def test_a_late_lateral_hangs_beside_the_frontal_in_its_true_shape_and_takes_the_tools(
-    hospital, page
-):
+def test_a_late_lateral_hangs_in_its_true_shape_and_takes_the_tools(hospital, page):
     study = hospital.study(tags={"PatientID": "MRN-42"})
     hospital.push(study, film(study, 3, ViewPosition="LL", PixelSpacing=[0.4, 0.2]))
     hospital.open(page, study)

@@ -44,6 +44,7 @@ function draw() {
 /** Look for what others have done meanwhile. A failure is left for the next change to meet. */
 function refresh() {
   if (document.hidden || desk.opening || reader.locked) return;
+  if (!reader.authenticated) identify();
   if (desk.session) desk.session.outbox.refresh().catch(() => {});
   else refreshWorklist();
 }
@@ -67,8 +68,9 @@ function followTyping() {
     const { session } = desk;
     // Going to another window does not end typing.
     const left = !drawing && document.hasFocus() && !dialogIsOpen();
-    if (left && session?.typing && targetOf(event).id === (session.typing.field ?? "editor"))
-      finishTyping(session);
+    if (!left || !session?.typing || targetOf(event).id !== (session.typing.field ?? "editor")) return;
+    finishTyping(session);
+    if (event.relatedTarget instanceof HTMLElement) event.relatedTarget.focus();
   });
   addEventListener("paste", (event) => {
     const { session } = desk;

@@ -1,6 +1,7 @@
 // Deciding a finding, and giving its details.
 
 import { announce, ask, toast } from "../browser/dom.js";
+import { changed } from "../browser/events.js";
 import { DETAILS } from "../logic/changes.js";
 import { questionAfter } from "../logic/rows.js";
 import { described, STATES } from "../logic/words.js";
@@ -21,15 +22,14 @@ export function change(session, ...changes) {
  */
 export function settle(session, subject, decision, onwards = false) {
   const answers = session.open.some(({ key }) => key === subject.key);
-  const present = decision.state === "present";
+  const listed = subject.finding in catalogue;
+  const present = decision.state === "present" && listed;
   change(session, { ...subject, decision });
   const next = answers && (onwards || !present) && questionAfter(session.report, subject);
-  choose(
-    session,
-    next ? { subject: next, answered: present ? subject : undefined } : { subject, decided: true },
-  );
+  if (next) choose(session, { subject: next, answered: present ? subject : undefined });
+  else choose(session, listed ? { subject, decided: true } : {});
   announce(
-    `${[title(subject.finding), ...described(decision)].join(", ")}: ${STATES[decision.state].toLowerCase()}`,
+    `${[listed ? title(subject.finding) : "Answered", ...described(decision)].join(", ")}: ${STATES[decision.state].toLowerCase()}`,
   );
 }
 
@@ -96,5 +96,12 @@ export function toggleUrgent(session) {
 }
 
 /** @param {Session} session */
-export const undo = (session) =>
-  session.outbox.canUndo ? change(session, { undo: true }) : toast("Nothing to undo");
+export function undo(session) {
+  const { discarded, outbox } = session;
+  session.discarded = null;
+  if (discarded?.version === outbox.shown.version + outbox.changes.length) {
+    session.typing = discarded.typing;
+    changed();
+  } else if (outbox.canUndo) change(session, { undo: true });
+  else toast("Nothing to undo");
+}

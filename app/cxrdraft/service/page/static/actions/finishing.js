@@ -3,6 +3,7 @@
 import { $, ask, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { copyText, saveFile } from "../browser/transfer.js";
+import { fieldOf } from "../logic/changes.js";
 import { changedParts } from "../logic/differences.js";
 import { Problem } from "../logic/problem.js";
 import { shortcomings } from "../logic/rows.js";
@@ -74,6 +75,7 @@ async function sign(session) {
   }
   const flagged = report.contradictions.length > 0;
   if (flagged && !(await mayOverrule(report))) return false;
+  requireSeen(session); // again, for a change that came while the dialog was open
   await outbox.sign(flagged).catch((problem) => {
     throw problem.passing ? new Error(`The signature was not confirmed. ${problem.message}`) : problem;
   });
@@ -101,7 +103,7 @@ export function toggleAmending(session) {
 
 /** @param {Session} session */
 export function addAddendum(session) {
-  typeInField(session, "addendum", "");
+  typeInField(session, "addendum", fieldOf(session.report, "addendum"));
   $("addendum").focus();
 }
 

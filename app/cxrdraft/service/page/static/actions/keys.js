@@ -99,7 +99,7 @@ export const KEYS = {
     ["Enter", "Next line. On an empty one, stop", {}],
     ["Tab", "Take the offered sentence", {}],
     ["↓ ↑", "Another offer, or another line", {}],
-    ["Esc", "Leave the line as it was", {}],
+    ["Esc", "Close the offers; then leave the line as it was", {}],
   ],
   Studies: ANYWHERE,
 };

@@ -4,9 +4,11 @@ import { dropFocus, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { held } from "../browser/transfer.js";
 import { Problem } from "../logic/problem.js";
+import { authorship } from "../logic/words.js";
 import { request, requestJson } from "../service/api.js";
 import { loadCatalogue } from "../service/catalogue.js";
 import { films } from "../service/films.js";
+import { Outbox } from "../service/outbox.js";
 import { preferences } from "../service/reader.js";
 import { desk, viewer } from "../state/desk.js";
 import { Session } from "../state/session.js";
@@ -31,7 +33,9 @@ function show(state, address, replace = false) {
   if (search !== location.search)
     history[replace ? "replaceState" : "pushState"](null, "", location.pathname + search);
   changed();
-  if (!desk.reading && !desk.opening) refreshWorklist();
+  if (desk.reading || desk.opening) return;
+  refreshWorklist();
+  for (const outbox of Outbox.unsaved()) outbox.send().then(() => refreshWorklist());
 }
 
 export const showWorklist = () => show({}, {});
@@ -72,7 +76,11 @@ export async function open(wanted, { afterSigning = false, replace = false } = {
     viewer.clear();
     show({ last: session, reading: true }, session.address, Boolean(study || draft));
     // A real film opens unmarked, so that the reader looks first. The sample shows its evidence.
-    const first = session.rows.find(({ sentence }) => sentence?.affirms.length) ?? session.rows[0];
+    const stated = session.rows.filter(({ sentence }) => sentence?.affirms.length);
+    const first =
+      stated.find(({ sentence }) => sentence && authorship(sentence) === "quoted") ??
+      stated[0] ??
+      session.rows[0];
     if (sample && first) chooseRow(session, first);
     await hang(session);
   } catch (error) {

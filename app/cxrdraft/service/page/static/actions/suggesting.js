@@ -39,6 +39,12 @@ export function stepOffer({ suggested }, by) {
   changed();
 }
 
+/** @param {Session} session */
+export function closeOffers(session) {
+  session.suggested = { offers: [], index: 0 };
+  changed();
+}
+
 /** The offer takes the place of the sentence that was begun. @param {Session} session */
 export function takeOffer(session, index = session.suggested.index) {
   const { typing, suggested } = session;

@@ -1,6 +1,6 @@
 // Writing: typing, pasting, removing and moving lines, and the fields above them.
 
-import { announce } from "../browser/dom.js";
+import { announce, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { fieldOf, indexOf, refOf, SECTIONS } from "../logic/changes.js";
 import { moved, rowKey } from "../logic/rows.js";
@@ -48,6 +48,11 @@ export function typeInField(session, field, text) {
 
 /** @param {Session} session */
 export function cancelTyping(session) {
+  const { typing, outbox } = session;
+  if (typing && typing.text !== typing.was) {
+    session.discarded = { typing, version: outbox.shown.version + outbox.changes.length };
+    toast("Left as it was. U brings your words back");
+  }
   session.typing = null;
   session.suggested = { offers: [], index: 0 };
   choose(session, session.chosen);
@@ -96,7 +101,9 @@ function write(session, { section, from, after, text }, offer) {
   const last = to.at(-1);
   choose(
     session,
-    last ? { row: rowKey(section, last) } : { gap: rows.findIndex(({ sentence }) => sentence === old) },
+    last
+      ? { row: rowKey(section, last) }
+      : { gap: rows.findIndex(({ key }) => key === `${section} ${from}`) },
   );
 }
 

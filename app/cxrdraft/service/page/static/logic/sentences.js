@@ -15,7 +15,7 @@ export function splitSentences(text) {
     const found = [];
     // The segmenter goes on where a number follows a full stop.
     for (const segment of [...SEGMENTER.segment(line)].flatMap(({ segment }) =>
-      segment.split(/(?<=\.\s)(?=\d)/),
+      segment.split(/(?<=\.\s+)(?=\d)/),
     )) {
       const last = found.at(-1) ?? "";
       if (ABBREVIATION.test(last)) found[found.length - 1] += segment;

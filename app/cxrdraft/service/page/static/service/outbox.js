@@ -119,6 +119,7 @@ export class Outbox {
         this.#prepare({ sign: true, ...(overrule && { overrule }) }),
       );
       this.#past = [];
+      this.lastSeen = null;
     } catch (problem) {
       if ([409, 412].includes(Problem.from(problem).status)) await this.refresh();
       throw problem;

@@ -4,11 +4,13 @@ import { $, ask } from "../browser/dom.js";
 import { changed, tell } from "../browser/events.js";
 
 const KEY = "cxrdraft.key";
+const NOT_ACCEPTED = "That key was not accepted.";
 const DEFAULTS = { template: "", length: "full", sensitivity: "normal", letters: "on" };
 
 /** What GET /auth/me last said. While `locked`, the service refuses this browser. */
 export const reader = {
   name: /** @type {string | null} */ (null),
+  authenticated: false,
   can_sign: false,
   view_only: false,
   sign_on: false,
@@ -20,6 +22,7 @@ export const storedKey = () => sessionStorage.getItem(KEY) ?? localStorage.getIt
 /** @returns {Record<string, string>} */
 export const credentials = () => (storedKey() ? { Authorization: `Bearer ${storedKey()}` } : {});
 
+/** Whether the service knows this browser; undefined if it did not answer. */
 export async function identify() {
   const response = await fetch("auth/me", { headers: credentials(), cache: "no-store" }).catch(() => null);
   const me = response?.ok ? await response.json() : {};
@@ -27,13 +30,14 @@ export async function identify() {
   Object.assign(reader, response?.ok && { view_only: false }, me, unlocks && { locked: false });
   changed();
   if (unlocks) tell("unlocked");
+  return me.authenticated;
 }
 
 /** The service does not know this browser: every patient leaves the screen. True once there is a key to try. */
 export function refused() {
   reader.locked = true;
   tell("locked");
-  return signOn(storedKey() ? "That key was not accepted." : "");
+  return signOn(storedKey() ? NOT_ACCEPTED : "");
 }
 
 /** @type {Promise<boolean> | null} */
@@ -45,10 +49,12 @@ export function signOn(problem = "") {
     await identify();
     $("login").hidden = !reader.sign_on;
     $("login").setAttribute("href", `auth/login?${new URLSearchParams({ next: location.search })}`);
-    const answer = await ask("key", {}, problem);
-    if (answer || problem) forgetKey();
-    if (answer) (answer.remember ? localStorage : sessionStorage).setItem(KEY, answer.key.trim());
-    await identify();
+    let answer;
+    do {
+      answer = await ask("key", {}, answer ? NOT_ACCEPTED : problem);
+      if (answer || reader.locked) forgetKey();
+      if (answer) (answer.remember ? localStorage : sessionStorage).setItem(KEY, answer.key.trim());
+    } while ((await identify()) === false && answer);
     asking = null;
     return Boolean(answer);
   })();

@@ -20,6 +20,8 @@ export class Session {
   chosen = {};
   /** Whole sentences for the words being typed, and the index of the one that Tab takes. */
   suggested = { offers: /** @type {Sentence[]} */ ([]), index: 0 };
+  /** Words that Esc threw away. Undo brings them back while the report is still that version. @type {{typing: Typing, version: number} | null} */
+  discarded = null;
   /** A signed report is locked until the reader asks to amend it. */
   amending = false;
   signing = false;

@@ -168,7 +168,7 @@ export class Viewer {
 
   #reveal() {
     const { marked, seen, framing } = this.main;
-    if (!marked) return;
+    if (!marked || !this.main.stage.clientWidth) return;
     const size = [marked[2] - marked[0], marked[3] - marked[1]];
     if (this.#inView(this.main, middle(marked), size)) return;
     framing.zoom = Math.max(1, framing.zoom * Math.min(1, seen[0] / size[0], seen[1] / size[1]));

@@ -126,12 +126,14 @@ export function whatChanged(before, after) {
   );
 }
 
-/** A reader had worked on the draft that this one replaced. @param {Session} session */
+/** A reader last worked on the draft that this one replaced. @param {Session} session */
 function earlier(session) {
-  const { earlier, version, findings, superseded } = session.report;
-  if (!earlier || version || superseded || session.outbox.changes.length) return null;
-  const old = session.version(earlier);
-  const before = old instanceof Problem ? undefined : old?.findings;
+  const { earlier, version, created, findings, status } = session.report;
+  if (!earlier || status !== "draft" || session.locked || session.outbox.changes.length) return null;
+  const fetched = session.version(earlier);
+  const old = fetched instanceof Problem ? undefined : fetched;
+  if (version && !(old && Date.parse(old.created) > Date.parse(created))) return null;
+  const before = old?.findings;
   const matters = (/** @type {Finding} */ { name, state }) =>
     ["present", "indeterminate"].includes(state) &&
     state !== before?.find((finding) => finding.name === name)?.state;

@@ -1,6 +1,6 @@
 // Where a reader types: a line of the report with its offers, and the fields.
 
-import { stepOffer, takeOffer, typeInLine } from "../actions/suggesting.js";
+import { closeOffers, stepOffer, takeOffer, typeInLine } from "../actions/suggesting.js";
 import { cancelTyping, editNeighbour, newLine, typeInField } from "../actions/writing.js";
 import { attempt, h, kbd, targetOf } from "../browser/dom.js";
 import { fieldOf } from "../logic/changes.js";
@@ -67,7 +67,7 @@ function inLine(session, event) {
   const offered = session.suggested.offers.length > 0;
   const by = { ArrowUp: -1, ArrowDown: 1 }[key];
   if (key === "Enter") return () => newLine(session);
-  if (key === "Escape") return () => cancelTyping(session);
+  if (key === "Escape") return () => (offered ? closeOffers(session) : cancelTyping(session));
   if (key === "Backspace") return !value && !repeat && (() => editNeighbour(session, -1));
   if (shiftKey) return false;
   if (key === "Tab") return offered && (() => takeOffer(session));

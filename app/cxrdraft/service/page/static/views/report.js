@@ -131,7 +131,9 @@ function finish(session) {
       button(begun ? ".quiet" : "", "Addendum", () => addAddendum(session), { key: "addendum" }),
     button(signs ? ".quiet" : ".primary", ["Copy", kbd("C")], () => copy(session), { key: "copy" }),
     !session.locked && [
-      button(".quiet", ["Undo", kbd("U")], () => undo(session), { disabled: !session.outbox.canUndo }),
+      button(".quiet", ["Undo", kbd("U")], () => undo(session), {
+        disabled: !session.outbox.canUndo && !session.discarded,
+      }),
       button(".quiet.urgency", ["Urgent", kbd("!")], () => toggleUrgent(session), { "aria-pressed": urgent }),
     ],
   ];

@@ -8,32 +8,38 @@ import { fetched } from "./source.js";
 
 /** @typedef {import("../state/session.js").Session} Session */
 
-/** @param {Session} session */
+/** Newest first, and then what was signed or last saved on the study's earlier drafts. @param {Session} session */
 export function versions(session) {
+  const { id, amends, earlier } = session.report;
+  const isAmended = (/** @type {Version} */ one) => amends?.id === one.id && amends.version === one.version;
+  const act = (/** @type {string} */ label, /** @type {Change} */ what) =>
+    !session.locked && button(".small", label, () => change(session, what));
   return fetched(session.versions(), "Fetching the versions…", (all) => {
-    const replaced = [session.report, ...all].find(
-      ({ amends }) => amends && amends.id !== session.id,
-    )?.amends;
-    const amended = session.report.amends;
-    const entries = all.map((one, index) =>
+    const own = all.map((one, index) =>
       entry(
         one,
-        amended?.id === one.id && amended.version === one.version,
+        isAmended(one),
         index > 0 && whatChanged(all[index - 1], one),
-        !session.locked &&
-          index < all.length - 1 &&
-          button(".small", "Go back to this", () => change(session, { restore: one.version })),
+        index < all.length - 1 && act("Go back to this", { restore: one.version }),
       ),
     );
-    return h(
-      "ol.versions",
-      {},
-      entries.reverse(),
-      replaced &&
-        fetched(session.version(replaced), "Fetching the signed report…", (one) =>
-          entry(one, true, h("small", {}, "On an earlier draft of this study")),
+    const others = [earlier, amends, ...all.map((one) => one.amends)].flatMap((one) =>
+      one && one.id !== id ? one : [],
+    );
+    const before = [...new Map(others.map((one) => [`${one.id} ${one.version}`, one])).values()].map(
+      (which) =>
+        fetched(session.version(which), "Fetching an earlier report…", (one) =>
+          entry(
+            one,
+            isAmended(one),
+            h("small", {}, "On an earlier draft of this study"),
+            one.id === earlier?.id &&
+              one.version === earlier.version &&
+              act("Carry its edits over", { carry_over: one.id }),
+          ),
         ),
     );
+    return h("ol.versions", {}, own.reverse(), before);
   });
 }
 
