@@ -69,12 +69,6 @@ def fit_detectors(
     )
 
 
-def together(calibration: DetectorCalibration) -> dict[str, Fit]:
-    """For each finding, the fit that decides when every detector answers."""
-    fullest = {n: max(f, key=lambda fit: len(fit.weights)) for n, f in calibration.findings.items()}
-    return dict(sorted(fullest.items()))
-
-
 def _said(heard: Heard) -> dict[str, Mapping[str, float]]:
     theirs = {
         answer.source: {name: c.probability for name, c in claims_of(answer).items() if c.whole}

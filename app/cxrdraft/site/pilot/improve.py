@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from cxrdraft.evaluation.films import see
 from cxrdraft.evaluation.selection import sample, select
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.findings.evidence import weigh
+from cxrdraft.findings.outside.answers import NO_ANSWERS
 from cxrdraft.folders import check_replaceable
 from cxrdraft.inference.folder import ADAPTED_FROM, FILES, ModelFolder
 from cxrdraft.inference.runtime.devices import choose_device
@@ -26,6 +28,7 @@ from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.requests import Options
 from cxrdraft.site.pilot.comparison import Comparison, States, compare
 from cxrdraft.site.pilot.denials import Judged, denying_no_more
+from cxrdraft.site.pilot.improve_detectors import Hear, Hearing
 
 Method = Literal["calibrate", "heads", "finetune"]
 
@@ -48,7 +51,8 @@ def improve(
     check_replaceable(out, FILES)
     site = _kept_apart(label_from_reports(corpus))
     test = select(site, "test", limit)
-    before = _judged(current, current.model, test.studies)
+    hearing, fits = Hearing(current.detectors), current.detectors.fits
+    before = _judged(current, current.model, test.studies, hearing.under(fits))
     if not any(before):
         raise CxrdraftError(f"No test study of {site.name} could be drafted. Check its films.")
     (out / COMPARISON).unlink(missing_ok=True)
@@ -56,12 +60,19 @@ def improve(
     held_out = sample(earlier if method == "calibrate" else site.split("val"), limit)
     learnt_from = replace(site, studies=held_out if method == "calibrate" else earlier)
     fitted = _fit(current.model, learnt_from, method, out, choose_device(device))
-    drafter = current if fitted.space == current.model.space else Drafter.load(out, index, device)
+    drafter = (
+        current if fitted.space == current.model.space else Drafter.load(out, index, device, ())
+    )
     both = _judged(current, current.model, held_out), _judged(drafter, fitted, held_out)
     new = with_calibration(fitted, denying_no_more(fitted.calibration, held_out, *both), out)
-    after = _judged(drafter, new, test.studies)
+    if current.detectors:
+        served = _judged(current, current.model, held_out, hearing.under(fits))
+        fits = hearing.refit(new, held_out, served, partial(_judged, drafter, new, held_out))
+    after = _judged(drafter, new, test.studies, hearing.under(fits))
     versions = current.model.version, new.version
     notes = (*test.notes, *_timing(earlier, test.studies))
+    if names := " and ".join(current.detectors.fingerprints):
+        notes += (f"Both models were judged together with {names}.",)
     if seen := len(set(current.model.calibration.films.split()) & film_marks(test.studies)):
         notes += (f"The current model was calibrated on {seen} of these films, which flatters it.",)
     comparison = compare(Truth.of(test.studies), _states(before), _states(after), versions)
@@ -97,13 +108,16 @@ def _fit(model: ModelFolder, site: Corpus, method: Method, out: Path, device: st
     return ModelFolder.open(out)
 
 
-def _judged(drafter: Drafter, model: ModelFolder, studies: Sequence[Study]) -> Judged:
+def _judged(
+    drafter: Drafter, model: ModelFolder, studies: Sequence[Study], hear: Hear | None = None
+) -> Judged:
     """`model` has the drafter's weights. So another calibration costs no second encoding."""
     judged: list[Mapping[str, Finding]] = []
     for study in tqdm(studies, "judging", unit="study", disable=None):
         try:
             case = see(drafter, study)
-            judged.append(weigh(case.exam, case.encodings, model, Options()).findings)
+            answers = hear(case) if hear else NO_ANSWERS
+            judged.append(weigh(case.exam, case.encodings, model, Options(), answers).findings)
         except RefusalError:
             judged.append({})
     return judged

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from cxrdraft.exchange.dicom.study_facts import StudyFacts
 from cxrdraft.exchange.outside_report import IncomingReport, comparable, filled, last_word
-from cxrdraft.reports.finding import State
+from cxrdraft.reports.finding import Opinion, State
 from cxrdraft.reports.text import render_text
 from cxrdraft.site.archive.export import ExportedReport
 from cxrdraft.store.pilot import StudyOutcome
@@ -30,6 +30,7 @@ class Pair:
     probabilities: Mapping[str, float]
     draft_text: str
     signed: IncomingReport | None = None
+    opinions: Mapping[str, tuple[Opinion, ...]] = field(default_factory=dict)  # by finding
 
 
 def pair_up(
@@ -83,4 +84,5 @@ def _unpaired(outcome: StudyOutcome) -> Pair:
         states={finding.name: finding.state for finding in findings},
         probabilities={finding.name: finding.probability for finding in findings},
         draft_text=render_text(draft, notices=False) if draft else "",
+        opinions={finding.name: finding.opinions for finding in findings if finding.opinions},
     )

@@ -13,7 +13,9 @@ from cxrdraft.corpora import Corpus, Study
 from cxrdraft.corpora.from_text import label_from_reports
 from cxrdraft.corpora.sections import sections_of
 from cxrdraft.evaluation.bootstrap import Estimate
+from cxrdraft.evaluation.detectors import Compared, compare_sources, said_of
 from cxrdraft.evaluation.truth import Truth
+from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.value import Value
 from cxrdraft.site.pilot.advice import Advice, advise
 from cxrdraft.site.pilot.pairs import Pair
@@ -71,6 +73,7 @@ class Summary(Value):
     advice: Advice
     overall: Scores
     by: dict[str, dict[str, Scores]]
+    detectors: Compared
 
 
 def label_pairs(pairs: Sequence[Pair]) -> Labels:
@@ -103,6 +106,26 @@ def summarise(pairs: Sequence[Pair], labels: Labels, left_out: Mapping[str, int]
         advice=advise(overall.signed, overall.corrections_vs_template, denied, judged),
         overall=overall,
         by=by,
+        detectors=_detectors(pairs, labels),
+    )
+
+
+def _detectors(pairs: Sequence[Pair], labels: Labels) -> Compared:
+    """On the signed studies that a detector answered, so that all sources saw the same ones."""
+    heard = [pair for pair in pairs if pair.opinions and pair.study_uid in labels]
+    said = [
+        said_of(
+            Finding(name=n, state=s, probability=p.probabilities[n], opinions=p.opinions.get(n, ()))
+            for n, s in p.states.items()
+        )
+        for p in heard
+    ]
+    return compare_sources(_truth(heard, labels), said) if heard else {}
+
+
+def _truth(signed: Sequence[Pair], labels: Labels) -> Truth:
+    return Truth.of(
+        [Study(p.study_uid, "test", labels=labels[p.study_uid], patient=p.patient) for p in signed]
     )
 
 
@@ -131,9 +154,7 @@ def _scores(pairs: Sequence[Pair], labels: Labels) -> Scores:
 def _corrections(signed: Sequence[Pair], labels: Labels) -> Estimate:
     if not signed:
         return Estimate(value=None)
-    truth = Truth.of(
-        [Study(p.study_uid, "test", labels=labels[p.study_uid], patient=p.patient) for p in signed]
-    )
+    truth = _truth(signed, labels)
     stated = [frozenset(n for n, state in p.states.items() if state == "present") for p in signed]
     return truth.bootstrap.rate(truth.corrections(truth.flags(stated)), truth.present)
 
