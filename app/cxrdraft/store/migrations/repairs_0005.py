@@ -82,7 +82,14 @@ def _order_deliveries(connection: sa.Connection) -> None:
     queued = {(job.kind, job.saved) for job in waiting}
     its = "WHERE kind = :kind AND subject = :subject AND version = :version"
     for place, job in enumerate(waiting, 1):
-        run = partial(_run, connection, study=job.study_uid, **job._asdict())
+        run = partial(
+            _run,
+            connection,
+            study=job.study_uid,
+            kind=job.kind,
+            subject=job.subject,
+            version=job.version,
+        )
         last = run(_LAST_SIGNED).scalar()
         if last and (job.kind, last) not in queued:
             run(f"DELETE FROM jobs {its}")
