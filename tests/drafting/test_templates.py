@@ -35,7 +35,8 @@ def test_mrrt_controls_give_their_defaults():
     template = """<html><head><title>Chest</title><script>x = "<p>"</script></head><body>
     <section data-section-name="Comparison"><p><input type="text" value="None."/></p></section>
     <section data-section-name="Findings"><header>Findings</header>
-    <p><label>Pleura</label><select><option>Effusion.</option><option selected>Clear.</option></select>
+    <p><label>Pleura</label><select>
+    <option>Effusion.</option><option selected>Clear.</option></select>
     <p><label>Heart &amp; mediastinum:</label> <input value="Normal."/></p></section>
     <section data-section-name="Impression"><textarea>Normal chest.</textarea></section>"""
     assert lines(template) == [("Pleura", "Clear."), ("Heart & mediastinum", "Normal.")]

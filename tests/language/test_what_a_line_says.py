@@ -54,6 +54,8 @@ Small left pneumothorax, chest drain advised. | pneumothorax left small
 Left pneumothorax requiring a chest drain. | pneumothorax left
 Follow-up film shows a new right effusion. | pleural_effusion right new
 Cannot assess heart size due to the large left effusion. | pleural_effusion left large
+Right pneumothorax with mediastinal shift, consistent with tension. | pneumothorax right tension; mediastinal_shift
+Large anterior mediastinal mass. |
 Consider edema. | edema possible
 Cavitating 4 cm mass in the left upper lobe. | cavity left upper-lobe 40.0; lung_lesion left upper-lobe 40.0 mass
 Button battery in the upper esophagus. | foreign_body battery
@@ -114,6 +116,8 @@ The heart, pericardium and lungs are normal. |
 The trachea is midline. |
 Stable cardiomediastinal silhouette. |
 No significant change. |
+No pneumothorax following the biopsy. |
+No pneumothorax, though a supine film cannot exclude a small one. |
 No evidence of tuberculosis. |
 """
 

@@ -61,7 +61,7 @@ class Lexicon(BaseModel):
     @model_validator(mode="after")
     def _names_only_what_exists(self) -> Self:
         for name, facts in self.findings.items():
-            named = {*facts.judged_by, *facts.conflicts, facts.kind_of or name}
+            named = {*facts.judged_by, *facts.conflicts, *facts.explained_by, facts.kind_of or name}
             if unknown := named - self.findings.keys():
                 raise ValueError(f"{name} names {min(unknown)}, which is no finding")
         return self

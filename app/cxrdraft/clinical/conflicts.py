@@ -20,10 +20,13 @@ def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
     found = {}
     for name, finding in findings.items():
         held = name in CATALOGUE and is_reported(finding) and not stands_for(finding)
-        if held and any(_denies(parsed, name, each) for each in _instances(finding)):
+        unexplained = (
+            each for each in _instances(finding) if not _is_explained(name, each, findings)
+        )
+        if held and any(_denies(parsed, name, each) for each in unexplained):
             found[name] = f"This rules out {describe(name)}, which the report holds."
     for claim in parsed.affirmed:
-        if message := next(_disagreements(claim, findings), None):
+        if message := next(_disagreements(claim, parsed, findings), None):
             found[claim.finding] = message
     return found
 
@@ -101,6 +104,16 @@ def _instances(finding: Finding) -> tuple[Instance, ...]:
     return finding.instances or (Instance(**shared, certain=finding.state == "present"),)
 
 
+def _is_explained(name: str, instance: Instance, findings: Findings) -> bool:
+    """Whether it is only the sight of something else there, as an opacity is of atelectasis."""
+    causes = (findings[n] for n in CATALOGUE[name].explained_by if is_reported(findings.get(n)))
+    return instance.kind not in CATALOGUE[name].plain_terms and any(
+        (other.side, other.level) == (instance.side, instance.level)
+        for cause in causes
+        for other in _instances(cause)
+    )
+
+
 def _denies(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
     facts = CATALOGUE[name]
     family = {name, facts.kind_of}
@@ -113,6 +126,8 @@ def _denies(parsed: ParsedSentence, name: str, instance: Reported) -> bool:
         return True
     if facts.urgent and name in parsed.excludes:
         return True
+    if instance.size == "small" and any("normal" in words for words in parsed.embellishments):
+        return False  # "Top normal" and "borderline" are one size.
     return any(
         _covers(denial, name, instance)
         for denial in denials
@@ -126,7 +141,7 @@ def _is_news(name: str, instance: Reported) -> bool:
     if facts.urgent or instance.kind in facts.urgent_kinds:
         return True
     known = instance.old or instance.change in ("unchanged", "improved")
-    known |= instance.kind in facts.lasting_kinds
+    known |= instance.kind in facts.lesser_kinds
     in_chest = facts.topic not in ("bones", "other")
     return facts.acute and in_chest and not (facts.minor or known or instance.size == "small")
 
@@ -140,6 +155,8 @@ def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
     if denial.sweeping and not (facts.acute or facts.never_reassuring or denial.finding in GUARDED):
         return False
     if denial.implied and not facts.in_impression:
+        return False
+    if instance.kind in facts.lesser_kinds and not (denial.implied or denial.kind):
         return False
     if denial.implied and facts.minor and instance.size in (None, "small") and not instance.kind:
         return False
@@ -160,12 +177,15 @@ def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
     )
 
 
-def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
+def _disagreements(claim: Assertion, parsed: ParsedSentence, findings: Findings) -> Iterator[str]:
     finding, words = findings.get(claim.finding), describe(claim.finding)
     if finding is None or not is_reported(finding):
         yield f"This reports {words}, which the report does not hold."
         return
-    differences = [_difference(claim, instance) for instance in _instances(finding)]
+    # Where there may be several, a sentence that has one of them right may add another.
+    several = CATALOGUE[claim.finding].multiple
+    claims = [claim, *(c for c in parsed.affirmed if several and c.finding == claim.finding)]
+    differences = [_difference(c, instance) for c in claims for instance in _instances(finding)]
     if all(differences) and (difference := differences[0]):
         yield f"This calls the {words} {difference[0]}, and the report holds it as {difference[1]}."
     for other in CATALOGUE[claim.finding].conflicts:
@@ -180,7 +200,7 @@ def _disagreements(claim: Assertion, findings: Findings) -> Iterator[str]:
 
 
 def _difference(claim: Assertion, instance: Instance) -> tuple[str, str] | None:
-    for detail in ("side", "level", "size"):
+    for detail in ("side", "level", "size") if CATALOGUE[claim.finding].has_side else ("size",):
         said, held = getattr(claim, detail), getattr(instance, detail)
         if said and held and said != held and "bilateral" not in (said, held):
             return said, held

@@ -28,7 +28,8 @@ class FindingFacts(BaseModel):
     in_impression: bool = True
     notable_kinds: tuple[str, ...] = ()
     old_kinds: tuple[str, ...] = ()
-    lasting_kinds: tuple[str, ...] = ()
+    lesser_kinds: tuple[str, ...] = ()
+    explained_by: tuple[str, ...] = ()
     minor: bool = False
     quotable: bool = True
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from cxrdraft.clinical.assertions import Assertion, Topic
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.changes import find_change
+from cxrdraft.language.details import named_later, with_size_and_age
 from cxrdraft.language.devices import find_position, is_another
 from cxrdraft.language.knowledge import PARTS
 from cxrdraft.language.lexicon import Word
-from cxrdraft.language.phrases import Phrase, after, before
+from cxrdraft.language.phrases import Phrase, before
 from cxrdraft.language.places import Location, find_places, named_places
 from cxrdraft.language.subjects import Subject, find_subjects
 from cxrdraft.reports.finding import Size
@@ -74,7 +75,16 @@ def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
         kinds = [kind, *(PARTS[name].terms.get(finding) for name in phrase.parts)]
         if facts.positions:
             kinds.append(find_position(phrases, index, finding))
+        elif phrase.stance != "denies":
+            kinds.append(named_later(phrases, index, facts.urgent_kinds))
         kind = next(filter(None, kinds), None)
+        if (
+            phrase.stance == "denies"
+            and kind != "cavity"
+            and ("cavity", None) in phrase.findings[:-1]
+            and finding != "cavity"
+        ):
+            continue  # "No cavitary nodule" leaves room for a solid one.
         yield Claim(
             _assertion(phrase, finding, kind), (facts.topic,), index, elliptic=not phrase.findings
         )
@@ -160,7 +170,7 @@ def _placed(phrases: Sequence[Phrase], claim: Claim) -> Iterator[Claim]:
     assertion = claim.assertion
     if not assertion.implied:
         assertion = replace(assertion, change=find_change(phrases, claim.phrase))
-        assertion = _with_size_and_age(phrases, claim.phrase, assertion)
+        assertion = with_size_and_age(phrases, claim.phrase, assertion)
     index = claim.subject[0] if claim.subject else claim.phrase
     has_side = CATALOGUE[assertion.finding].has_side
     places = find_places(phrases, index) if has_side else named_places(phrases[index])
@@ -169,41 +179,3 @@ def _placed(phrases: Sequence[Phrase], claim: Claim) -> Iterator[Claim]:
         if side == "bilateral" and (assertion.polarity == "denied" or not has_side):
             side = None
         yield replace(claim, assertion=replace(assertion, side=side, level=level, lobe=lobe))
-
-
-def _is_put_down_to_scars(phrases: Sequence[Phrase], index: int) -> bool:
-    """As the opacity is in "linear opacity, in keeping with scarring"."""
-    later = [phrases[at] for at in after(phrases, index)]
-    causes = [name for phrase in later for name, _ in phrase.findings]
-    explains = any(
-        phrase.joint in ("link", "comma") or phrase.stance == "doubts" for phrase in later
-    )
-    is_sight = any(name in ("lung_opacity", "lung_lesion") for name, _ in phrases[index].findings)
-    other = any(word.abnormal or word.gravity == "worrying" for p in later for word in p.words)
-    scars = bool(causes) and set(causes) <= {"fibrosis", "granuloma"}
-    return is_sight and explains and scars and not other
-
-
-def _with_size_and_age(phrases: Sequence[Phrase], index: int, assertion: Assertion) -> Assertion:
-    """With those that the phrase gives, or a neighbour that names nothing else."""
-    facts = CATALOGUE[assertion.finding]
-    words = list(phrases[index].words)
-    for at in after(phrases, index):
-        other = phrases[at]
-        is_instance = named_places(other) and any(word.millimetres for word in other.words)
-        if other.joint in ("stop", "with") or other.findings or other.parts or is_instance:
-            break
-        words += other.words
-    for at in before(index)[:1]:
-        # "Old, healed fracture" and "A 6 mm, round nodule".
-        if all(w.modifies or w.age or w.millimetres or w.role for w in phrases[at].words):
-            words += phrases[at].words
-    lengths = (word.millimetres for word in words if word.millimetres and facts.has_size)
-    is_new = any(word.role == "acute" for word in words) or assertion.change == "new"
-    aged = any(word.age or word.text in facts.old_kinds for word in words) and not is_new
-    aged |= facts.topic == "lungs" and not is_new and _is_put_down_to_scars(phrases, index)
-    return replace(
-        assertion,
-        millimetres=next(lengths, None),
-        old=assertion.polarity == "affirmed" and (aged or assertion.kind in facts.old_kinds),
-    )

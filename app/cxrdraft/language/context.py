@@ -7,13 +7,12 @@ from itertools import takewhile
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.lexicon import Word
 from cxrdraft.language.phrases import says
+from cxrdraft.language.senses import compare_places, is_explained_away, is_in_lung
 
 _NEAR = 8
 _COMPARATIVE = ("worse", "better", "larger", "bigger", "smaller", "increased", "greater")
 _DENSITY = ("density", "densities")
 _ADJECTIVES = ("pulmonary", "chest")
-_SHADOWS = ("superimposed", "summation", "overlap", "artifact", "artifactual")
-_SOLID = ("calcified", "calcific", "metallic", "metal", "radiopaque", "bone", "bony", "sclerotic")
 _OF_NOUN = ("prior study", "history")
 
 
@@ -23,9 +22,9 @@ def in_context(words: Sequence[Word]) -> list[Word]:
     for index, word in enumerate(tuple(read)):
         if word.findings and _is_elsewhere(read, index):
             read[index] = Word(word.text, abnormal="other", objection="asserts something else")
-        elif word.text.endswith(_DENSITY) and _is_explained_away(read, index):
+        elif word.text.endswith(_DENSITY) and is_explained_away(read, index):
             read[index] = Word(word.text, objection="asserts something else")
-        elif word.text.endswith(_DENSITY) and not word.findings and _is_in_lung(read, index):
+        elif word.text.endswith(_DENSITY) and not word.findings and is_in_lung(read, index):
             read[index] = replace(word, findings=(("lung_opacity", None),))
         elif word.text in _ADJECTIVES and any(
             w.objection == "redaction" for w in read[index + 1 : index + 2]
@@ -33,7 +32,7 @@ def in_context(words: Sequence[Word]) -> list[Word]:
             # Nobody knows which part "pulmonary XXXX" was.
             read[index] = Word(word.text, objection="redaction")
         elif word.text in _COMPARATIVE:
-            _compare_places(read, index)
+            compare_places(read, index)
         elif word.text in ("pulled", "withdrawn") and any(
             w.objection == "number" for w in read[index + 1 : index + 2]
         ):
@@ -45,49 +44,6 @@ def in_context(words: Sequence[Word]) -> list[Word]:
             _keep_what_did_not_change(read, index)
             _keep_what_is_taken_for_granted(read, index)
     return read
-
-
-def _compare_places(words: list[Word], index: int) -> None:
-    """ "Worse at the bases" and "increased opacity" compare with no earlier study."""
-    following = [w for w in words[index + 1 : index + 4] if w.role != "article"]
-    later = takewhile(lambda word: word.joint != "stop", words[index : index + _NEAR])
-    near = [*words[max(0, index - _NEAR) : index], *later]
-    if not following or any(w.says in ("earlier", "today") and w.text != "than" for w in near):
-        return
-    if words[index].text == "increased":
-        noun = next((w for w in words[index + 1 : index + 5] if not w.modifies), words[index])
-        dense = {name for name, _ in noun.findings} & {"lung_opacity", "interstitial_markings"}
-        if dense and not any(
-            word.text == "interval" or word.role == "verb"
-            for word in words[max(0, index - 1) : index]
-        ):
-            words[index] = replace(words[index], change=None)
-    elif following[0].role == "preposition" and any(w.side or w.level for w in following[1:2]):
-        words[index] = Word(words[index].text, objection="prior study")
-        if following[1].side:
-            # "Larger on the left" says that there is one on the right too.
-            words[words.index(following[1], index)] = replace(following[1], side="bilateral")
-
-
-def _is_explained_away(words: Sequence[Word], index: int) -> bool:
-    """A density is only a sight, which may be a granuloma's, a nipple's or a hernia's."""
-    if any(CATALOGUE[name].topic != "lungs" for name, _ in words[index].findings):
-        return False
-    if any(word.text in _SOLID for word in words[max(0, index - 2) : index]):
-        return True
-    later = words[index + 1 : index + 3 * _NEAR]
-    if any(word.cue == "denies" or word.gravity == "worrying" for word in later):
-        return False
-    named = {name for word in later for name, _ in word.findings}
-    outside = any(w.elsewhere or w.gravity == "harmless" or w.text in _SHADOWS for w in later)
-    return (outside or bool(named)) and named <= {"granuloma", "hernia", "fat_pad", "fracture"}
-
-
-def _is_in_lung(words: Sequence[Word], index: int) -> bool:
-    """Whether a density, or something of soft tissue, is put in a lung."""
-    near = words[max(0, index - 3) : index + _NEAR]
-    other = any(word.part not in (None, "lungs", "chest", "soft_tissues") for word in near)
-    return not other and any(word.level or word.part == "lungs" for word in near)
 
 
 def _with_fields_apart(words: Sequence[Word]) -> list[Word]:
@@ -196,7 +152,7 @@ def _is_elsewhere(words: Sequence[Word], index: int) -> bool:
     elif topic != "bones":
         after = after[:1] if words[index].text.endswith("ed") else []
     neighbours = [*before, *after[:1]]
-    if any(word.part == "soft_tissues" for word in before) and _is_in_lung(words, index):
+    if any(word.part == "soft_tissues" for word in before) and is_in_lung(words, index):
         neighbours = after[:1]
     broken_device = topic == "bones" and "support_devices" in _families(neighbours)
     return broken_device or any(word.elsewhere in homes.get(topic, ()) for word in neighbours)

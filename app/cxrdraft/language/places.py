@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.phrases import LISTING, Phrase, after, before
 from cxrdraft.reports.finding import Level, Lobe, Side
 
@@ -69,7 +70,7 @@ def _with_listed(phrases: Sequence[Phrase], index: int) -> list[int]:
         graded = any(word.size or word.millimetres for word in phrase.words)
         other = phrase.claims and (phrase.has_verb or any(w.abnormal for w in phrase.words))
         other |= phrase.claims and phrase.words[0].role != "preposition" and at < index
-        other |= phrase.stance != phrases[index].stance and phrase.claims
+        other |= phrase.stance not in (phrases[index].stance, "doubts") and phrase.claims
         other |= any(w.objection == "device position" or w.text == "one" for w in phrase.words)
         other |= phrase.claims and phrase.joint == "with"
         return bool(named_places(phrase)) and phrase.bare and not (other or graded)
@@ -110,12 +111,19 @@ def _belongs_to_next(phrases: Sequence[Phrase], at: int) -> bool:
 
 
 def _shared(phrases: Sequence[Phrase], index: int) -> list[Location]:
+    in_lungs = any(CATALOGUE[n].topic == "lungs" for n, _ in phrases[index].findings)
     # "Opacity at the left base, likely atelectasis" and "left effusion and atelectasis".
     for at in before(index):
         joint, first = phrases[at + 1].joint, phrases[at + 1].words[0]
         explains = joint in ("link", "or") or first.cue == "doubts" or first.text in _BESIDE
         explains |= joint == "comma" and first.objection == "redaction"
-        if not explains and not (joint in LISTING and first.findings):
+        listed = joint in LISTING and first.findings
+        # "Left lower lobe collapse with scarring" puts both in that lobe, and no effusion there.
+        in_lobe = (
+            joint in (*LISTING, "with") and in_lungs and any(w.lobe for w in phrases[at].words)
+        )
+        explains |= in_lobe and (joint == "with" or bool(listed))
+        if not (explains or listed):
             break
         if found := named_places(phrases[at]):
             found = find_places(phrases, at) if explains else found

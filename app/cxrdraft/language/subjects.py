@@ -46,7 +46,8 @@ def _describes_another(phrase: Phrase, quality: str) -> bool:
     if plain and plain[-1].role == "verb" and any(word.part for word in plain):
         return False
     following = list(dropwhile(lambda word: word.quality != quality, phrase.words))
-    if following[0].size and any(word.quality == "calcified" for word in following[1:2]):
+    rest = list(takewhile(lambda word: word.role not in ("verb", "preposition"), following[1:]))
+    if following[0].size and any(w.quality == "calcified" or w.abnormal for w in rest):
         return True
     noun = next((word for word in following if not (word.quality or word.modifies)), None)
     return bool(noun and noun.claims and noun.objection != "redaction")

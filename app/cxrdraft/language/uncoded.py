@@ -57,7 +57,7 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
         return phrase.stance == "denies" and _denies_normal(phrase)
     if phrase.findings:
         return False
-    odd = any(map(_is_odd_quality, phrase.words))
+    odd = any(_is_odd_quality(w) for w in phrase.words if phrase.parts or not w.size)
     if beside_finding and phrase.joint != "stop":
         # Most words beside a finding only describe it.
         first, last = phrase.words[0], phrase.words[-1]
@@ -66,7 +66,9 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
             w.objection == "device position" for w in phrase.words
         )
         return is_thing or (odd and bool(phrase.parts))
-    if _is_about_the_study(phrases, index):
+    # "No pneumothorax after the biopsy" only says when.
+    when = phrase.joint == "with" and phrases[index - 1].stance == "denies" and not odd
+    if when or _is_about_the_study(phrases, index):
         return False
     unknown = any(
         (not w.known and len(w.text) > 1) or w.gravity == "harmless" for w in phrase.words

@@ -31,7 +31,6 @@ free_air:
   has_side: true
   has_level: false
   judged_by: []
-  snomed: [17204006, Pneumoperitoneum]
   mesh: [pneumoperitoneum]
   ruled_out_by: [abdomen normal]
   phrases:
@@ -73,6 +72,7 @@ edema:
     heart failure: [(congestive|) (heart|cardiac|) failure, (chf|ccf|lvf), left ventricular failure, (cardiac|) decompensation, (fluid|volume) overload]
     venous hypertension: [(pulmonary|) venous hypertension, upper (lobe|zone) (venous|blood|vascular|) diversion]
   plain_terms: [congestion, interstitial]
+  lesser_kinds: [congestion, venous hypertension]
   lies_in: [vessels, lungs, chest]
   terms_by:
     congestion: [vessels (congested|prominent|increased), lungs congested]
@@ -130,7 +130,8 @@ lung_opacity:
                    interstitial (lung|pulmonary|) (change|changes|opacities)]
     nodular: [(nodular|masslike|mass like) (opacity|opacities)]
   plain_terms: [airspace disease, infiltrate]
-  lasting_kinds: [interstitial]
+  lesser_kinds: [interstitial]
+  explained_by: [atelectasis, fibrosis, granuloma, fat_pad, hernia]
   lies_in: [lungs, chest]
   denied_by: [lungs (clear|normal)]
   implied_by: [lungs not_acute, heart_and_lungs (not_acute|normal), chest (not_acute|clear|normal)]
@@ -302,7 +303,7 @@ atelectasis:
       - atelectasis (or|/|and / or) (mild|minimal|linear|chronic|) (scar|scarring|fibrosis)
       - (scar|scarring|fibrosis) (or|/|and / or) (mild|minimal|linear|subsegmental|discoid|chronic|) atelectasis
   accompanied_by: [volume loss]
-  lasting_kinds: [or scarring]
+  lesser_kinds: [or scarring]
   suggested_by: [volume loss, loss of volume]
   minor: true
   lies_in: [lungs, chest]
@@ -375,7 +376,7 @@ central_line:
     azygos vein: [azyg(os|ous) (vein|arch|)]
     inferior vena cava: [ivc, inferior vena cava]
     artery: [(ascending|descending|) aorta, aortic arch, (left|right|) (common|) (carotid|subclavian|brachiocephalic) artery, (intra|) arterial (position|placement)]
-    malpositioned: &malpositioned [malpositioned, misplaced, malposition]
+    malpositioned: &malpositioned [malpositioned, misplaced, malposition, (directed|passes|courses|coursing) (cranially|cephalad)]
 
 chest_tube:
   multiple: true
@@ -452,7 +453,7 @@ hernia:
   topic: other
   judged_by: []
   mesh: [hernia, "hernia, (hiatal|diaphragmatic)"]
-  phrases: [hernia(s|)]
+  phrases: [hernia(s|ted|tion|)]
   terms:
     hiatal: [(hiatal|hiatus|paraesophageal|paraoesophageal) hernia, intrathoracic stomach]
     diaphragmatic: [(diaphragmatic|bochdalek|morgagni) hernia]

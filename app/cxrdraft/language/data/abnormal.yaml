@@ -29,10 +29,11 @@ gravity:
   harmless: [incidental(ly|), incidental note is made of, benign, (normal|anatomic|anatomical) variant, of no (clinical|) (significance|consequence), age related,
              azyg(os|ous) (lobe|fissure), cervical rib(s|), nipple shadow(s|), skin fold(s|), (breast|) (implants|prosthesis|prostheses), cabg, cholecystectomy,
              post( |)(operative|surgical) change(s|), (ekg|ecg|telemetry|monitor|monitoring) (lead|leads|wires|electrodes), arthroplasty,
+             art(i|e)fact(s|ual|), (vascular|arterial|carotid) calcification(s|), (prior|previous) (chest|thoracic|) surgery, thoracotomy, vertebroplasty, obese, obesity,
              (degenerative|arthritic|osteoarthritic|senescent) (change|changes|disease|), djd, osteophyt(e|es|osis), spurring]
 
 # Words that report nothing by themselves.
-neutral: [satisfactor(y|ily), adequate(ly|), good, appropriate(ly|), maintained, expected, usual, stable, smooth, symmetric(al|ally|), aligned, alignment, height(s|), aerated, aeration,
+neutral: [tension, procedure, satisfactor(y|ily), adequate(ly|), good, appropriate(ly|), maintained, expected, usual, stable, smooth, symmetric(al|ally|), aligned, alignment, height(s|), aerated, aeration,
           inflated, inflation, expansion, well, limit(s|), range, age, portion(s|), aspect(s|), level(s|), position(ed|), space(s|), disc, disk, marking(s|), pattern, margin(s|), border(s|),
           visuali(z|s)ation, evaluation, assessment, appreciably, significantly, relatively, generally, largely, fairly, as, than, its, all, else, rest, remainder, remaining,
           see, thank you, thanks, end, report, note, comment(s|), lines, hardware, bowel gas, airway(s|), made, given, accounting, allowing, considering, magnified, magnification]

@@ -29,6 +29,7 @@ objection:
   not assessed: [(lymph|)adenopathy, non( |)obstruct(ive|ed), midline, (is|lies) central, non( |)enlarged]
   asserts something else:
     - mass (effect|index)
+    - vascular pedicle
     - (respiratory|hardware|device|multiorgan|multi organ) failure
     - failure (to|of)
     - (patient collapsed|patient has collapsed|collapsed at home)
