@@ -17,7 +17,8 @@ from cxrdraft.site.pilot.disagreements import worst_disagreements
 from cxrdraft.site.pilot.reports import stored_pairs
 from cxrdraft.store.database import transaction
 from cxrdraft.store.drafts import Store, make_current
-from cxrdraft.store.pilot import keep_returned, note_outcome, read_outcomes, read_returned
+from cxrdraft.store.feed import keep_reports
+from cxrdraft.store.pilot import note_outcome, read_outcomes, read_returned
 from cxrdraft.store.retention import purge
 from cxrdraft.store.worklist import WorklistQuery, read_worklist
 from pacs_samples import related, report
@@ -202,7 +203,7 @@ def test_retention_spares_a_pilot_until_it_has_been_over_for_as_long(store, monk
     pushed(store, 0, {})
     pushed(store, 1, None)
     pushed(store, 2, {}, silent=False)
-    keep_returned(store.database, read_reports(oru(0, NORMAL) + b"\r" + oru(9, "Of a CT.")))
+    keep_reports(store.database, read_reports(oru(0, NORMAL) + b"\r" + oru(9, "Of a CT.")))
     listed = read_worklist(store.database, WorklistQuery()).rows
     assert [listing.study_uid for listing in listed] == [tags(2)["StudyInstanceUID"]]
     assert held(29) == (3, 2)

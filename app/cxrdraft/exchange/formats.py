@@ -1,5 +1,6 @@
 """The formats by name."""
 
+from dataclasses import replace
 from typing import Literal
 
 from cxrdraft.exchange.dicom.sr_measurements import measurement_sr
@@ -9,6 +10,7 @@ from cxrdraft.exchange.fhir.diagnostic_report import diagnostic_report
 from cxrdraft.exchange.hl7.options import Hl7Options
 from cxrdraft.exchange.hl7.orders import Order
 from cxrdraft.exchange.hl7.oru import oru_r01
+from cxrdraft.exchange.identity import conform
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 
@@ -29,20 +31,23 @@ def render(
     predecessor: str | None = None,
     hl7: Hl7Options | None = None,
     order: Order | None = None,
+    patient: Identity | None = None,
 ) -> bytes:
     """A draft, or any `ReportVersion`, in a `Format`.
 
     `predecessor` is the UID of the narrative SR that it replaces, and `order` what an ORU answers.
-    Raises RefusalError where the identity lacks what the format needs.
+    FHIR and HL7 go to the chart of `patient`, if that was merged or corrected since the film; an SR
+    stays with its images. Raises RefusalError where the identity lacks what the format needs.
     """
     document = Document.of(report, identity, predecessor)
+    charted = replace(document, identity=conform(patient)) if patient else document
     match format:
         case "sr":
             return narrative_sr(document)
         case "sr-tid1500":
             return measurement_sr(document)
         case "fhir":
-            return diagnostic_report(document, hl7 or Hl7Options())
+            return diagnostic_report(charted, hl7 or Hl7Options())
         case "hl7":
-            return oru_r01(document, hl7 or Hl7Options(), order)
+            return oru_r01(charted, hl7 or Hl7Options(), order)
     raise ValueError(f"format must be one of {', '.join(MEDIA_TYPES)}")

@@ -31,7 +31,7 @@ def same_patient(one: Identity, other: Identity) -> bool:
         same_issuer = one.issuer_oid == other.issuer_oid
     else:
         same_issuer = one.issuer == other.issuer and names_issuer(one) == names_issuer(other)
-    return same_id and same_issuer and not _different_people(one, other)
+    return same_id and same_issuer and not different_people(one, other)
 
 
 def different_patients(one: Identity, other: Identity) -> bool:
@@ -44,7 +44,7 @@ def different_patients(one: Identity, other: Identity) -> bool:
         names = _words(one.patient_name), _words(other.patient_name)
         if all(names) and names[0] != names[1]:
             return True
-    return _different_people(one, other)
+    return different_people(one, other)
 
 
 def misfiled(report: Identity, study: Identity) -> bool:
@@ -64,7 +64,7 @@ def names_issuer(identity: Identity) -> bool:
     return bool(identity.issuer or identity.issuer_oid)
 
 
-def _different_people(one: Identity, other: Identity) -> bool:
+def different_people(one: Identity, other: Identity) -> bool:
     """People marry and change their sex on record, so one birth date outweighs either, not both."""
     if _differ(one.birth_date, other.birth_date):
         return True

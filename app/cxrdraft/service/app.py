@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from cxrdraft.exchange.transport.mllp import MllpListener
 from cxrdraft.pipeline import Drafter
 from cxrdraft.service import pacs, page
 from cxrdraft.service.api import (
@@ -19,7 +20,6 @@ from cxrdraft.service.api import (
     reports,
     routes,
     saving,
-    signed_reports,
     versions,
 )
 from cxrdraft.service.auth.callers import require_editor, require_key
@@ -27,6 +27,8 @@ from cxrdraft.service.auth.sign_on import SignOn
 from cxrdraft.service.delivery import routes as deliveries
 from cxrdraft.service.delivery.courier import Courier
 from cxrdraft.service.engine.drafting import Engine
+from cxrdraft.service.feed import routes as signed_reports
+from cxrdraft.service.feed.receiving import Feed
 from cxrdraft.service.http.access import AccessLog
 from cxrdraft.service.http.limits import BodyLimits
 from cxrdraft.service.http.origins import OwnOrigin
@@ -56,10 +58,13 @@ def create_app(
             Drafter.load, settings.model, settings.index, settings.device
         )
         with Store(hospital.database_url) as store:
+            app.state.feed = feed = Feed(store.database, hospital.hl7_encoding, metrics)
+            port, senders = hospital.mllp_port, hospital.mllp_senders
             async with (
                 aclosing(Engine(loaded, settings, metrics)) as engine,
                 pacs.Pacs(hospital, store, engine) as link,
                 Courier(hospital, store, link.archive, metrics),
+                MllpListener(port, feed.answer, senders) if port else nullcontext(),
             ):
                 app.state.store, app.state.engine, app.state.pacs = store, engine, link
                 app.state.backlog = Backlog(store.database, hospital.destinations, metrics)

@@ -7,11 +7,13 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
+from cxrdraft.exchange import Hl7Options, render
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
 from cxrdraft.store.current import CarryOver, NewDraft, draft_row, insert_draft, make_current
 from cxrdraft.store.database import equals, open_database, transaction, upsert
+from cxrdraft.store.hospital import HospitalRecord, read_record
 from cxrdraft.store.priors import Prior
 from cxrdraft.store.signed import signed_reports
 from cxrdraft.store.stored import StoredDraft, StoredVersion, stored_draft
@@ -82,6 +84,18 @@ class Store:
         """What a study's draft was asked for with."""
         found = self._rows(sa.select(drafts.c.options).where(equals(drafts.c.id, report_id)))
         return Options.model_validate_json((found and found[0].options) or "{}")
+
+    def record(self, kept: StoredDraft) -> HospitalRecord | None:
+        """What the hospital's systems have said of its study. An upload has no study."""
+        return (
+            read_record(self.database, kept.identity) if kept.study_uid and kept.identity else None
+        )
+
+    def export(self, format: str, kept: StoredDraft, options: Hl7Options) -> bytes:
+        """In a hospital's format, for its study's order and its patient as they are now."""
+        record = self.record(kept)
+        now = (record.order, record.patient) if record else (None, None)
+        return render(format, kept.report, kept.identity, kept.predecessor, options, *now)
 
     def signed_reports(self) -> Iterator[StoredVersion]:
         """The signed report of each study, unless it is void; the last to be signed first."""

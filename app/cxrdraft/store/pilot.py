@@ -1,8 +1,7 @@
 """What a pilot is judged by: the outcome of each pushed study, and the reports that came back."""
 
-import hashlib
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -13,8 +12,10 @@ from cxrdraft.exchange.incoming import IncomingReport, comparable
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.store.database import transaction, upsert
+from cxrdraft.store.outside import dated
+from cxrdraft.store.patients import merged_numbers
 from cxrdraft.store.stored import load
-from cxrdraft.store.tables import drafts, outcomes, returned_reports
+from cxrdraft.store.tables import drafts, outcomes, reported_elsewhere, returned_reports
 
 _PAGE = 200
 
@@ -66,22 +67,11 @@ def expire_pilot(database: sa.Engine, silent: bool, before: float) -> None:
         running = silent or connection.scalar(sa.select(sa.exists().where(outcomes.c.silent, ~old)))
         connection.execute(outcomes.delete().where(old & ~outcomes.c.silent if running else old))
         strays = (
-            ~sa.exists().where(outcomes.c[n] == kept.number) for n in ("study_uid", "accession")
+            ~sa.exists().where(table.c[name] == kept.number)
+            for table in (outcomes, reported_elsewhere)
+            for name in ("study_uid", "accession")
         )
         connection.execute(returned_reports.delete().where(kept.received < before, *strays))
-
-
-def keep_returned(database: sa.Engine, reports: Iterable[IncomingReport]) -> None:
-    """Keep signed reports, whether or not their studies are known yet. A repeat changes nothing."""
-    with transaction(database) as connection:
-        for report in reports:
-            content = report.model_dump_json()
-            digest = hashlib.sha256(content.encode()).hexdigest()
-            if connection.scalar(sa.select(sa.exists().where(returned_reports.c.id == digest))):
-                continue
-            for number in {report.study_uid, *map(comparable, report.accessions)} - {""}:
-                row = {"id": digest, "number": number.replace("\0", "")[:200], "report": content}
-                upsert(connection, returned_reports, **row, received=time.time())
 
 
 def read_outcomes(database: sa.Engine) -> Iterator[StudyOutcome]:
@@ -101,12 +91,15 @@ def read_outcomes(database: sa.Engine) -> Iterator[StudyOutcome]:
 
 
 def read_returned(database: sa.Engine) -> Iterator[IncomingReport]:
-    """Each once. One that does not say when it was issued counts from when it came."""
+    """Each once, under every number that its patient has had."""
+    with transaction(database) as connection:
+        merged = merged_numbers(connection)
     kept = returned_reports.c
     query = sa.select(kept.id, kept.report, sa.func.min(kept.received).label("received"))
     for row in _paged(database, query.group_by(kept.id, kept.report), kept.id):
-        report = IncomingReport.model_validate_json(row.report)
-        yield report.model_copy(update={"issued": report.issued or row.received})
+        report = dated(row.report, row.received)
+        numbers = (number for own in report.patients for number in merged.get(own, [own]))
+        yield report.model_copy(update={"patients": tuple(numbers)})
 
 
 def _paged(database: sa.Engine, query: sa.Select[Any], key: sa.Column[str]) -> Iterator[Any]:

@@ -14,13 +14,16 @@ from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.value import Value
 from cxrdraft.store.database import equals, transaction
 from cxrdraft.store.jobs import PRIOR, enqueue
+from cxrdraft.store.keys import searchable
+from cxrdraft.store.outside import outside_final, remembered
+from cxrdraft.store.patients import registered, registration
 from cxrdraft.store.pilot import in_silent_pilot
 from cxrdraft.store.signed import SIGNED_REPORTS
 from cxrdraft.store.stored import read_version
 from cxrdraft.store.tables import drafts, studies, versions, worklist
-from cxrdraft.store.worklist import searchable
 
-Source = Literal["signed", "pacs", "request"]
+Source = Literal["signed", "hospital", "pacs", "request"]
+_KEPT_HERE = ("signed", "hospital")
 
 _LONGEST_REPORT = 20_000  # what `Options.prior_report` takes
 
@@ -62,7 +65,7 @@ def read_prior(database: sa.Engine, report_id: str) -> Prior | None:
 
 
 def signed_before(database: sa.Engine, study: Identity) -> Found | None:
-    """The latest of this patient's earlier studies that was signed here."""
+    """The latest of this patient's earlier studies that was signed, here or by the hospital."""
     with transaction(database) as connection:
         return _latest(connection, study)
 
@@ -107,6 +110,7 @@ def check_priors(connection: sa.Connection, patient_id: str, search_pacs: bool =
 def is_outdated(database: sa.Engine, study: Identity, prior: Prior | None) -> bool:
     """Whether what is stored here is enough to show that a study's prior is the wrong one."""
     with transaction(database) as connection:
+        study = registered(connection, study)
         return _is_outdated(connection, study, prior, _latest(connection, study))
 
 
@@ -114,9 +118,9 @@ def rests_on_replaced_report(connection: sa.Connection, report_id: str) -> bool:
     """Whether a draft that was never signed has a signed prior which is no longer the right one."""
     query = sa.select(drafts.c.identity, drafts.c.prior)
     row = connection.execute(query.where(drafts.c.id == report_id, ~drafts.c.signed)).first()
-    if not (row and (prior := _prior(row.prior)) and prior.source == "signed"):
+    if not (row and (prior := _prior(row.prior)) and prior.source in _KEPT_HERE):
         return False
-    study = _study(row.identity)
+    study = registered(connection, _study(row.identity))
     return _is_outdated(connection, study, prior, _latest(connection, study))
 
 
@@ -124,7 +128,7 @@ def _is_outdated(
     connection: sa.Connection, study: Identity, prior: Prior | None, latest: Found | None
 ) -> bool:
     signed = latest[1] if latest else None
-    if prior is None or prior.source == "signed":
+    if prior is None or prior.source in _KEPT_HERE:
         return prior != signed
     if prior.source == "request":
         return False
@@ -138,7 +142,8 @@ def _is_void_for(connection: sa.Connection, study_uid: str, patient: Identity) -
     rows = connection.execute(
         sa.select(drafts.c.identity, drafts.c.void).where(drafts.c.study_uid == study_uid)
     )
-    theirs = {row.void for row in rows if not different_patients(_study(row.identity), patient)}
+    filed = ((row.void, registered(connection, _study(row.identity))) for row in rows.all())
+    theirs = {void for void, identity in filed if not different_patients(identity, patient)}
     return None not in theirs and (bool(theirs) or connection.scalar(refusal) == "withdrawn")
 
 
@@ -156,11 +161,27 @@ def _latest(
     connection: sa.Connection, study: Identity, signed: Sequence[_Signed] | None = None
 ) -> Found | None:
     signed = _signed(connection, study.patient_id) if signed is None else signed
-    if not (earlier := [one for one in signed if precedes(one[0], study)]):
-        return None
-    other, report_id, number = max(earlier, key=lambda one: (taken(one[0]), one[0].study_uid))
+    ours = max((one for one in signed if precedes(one[0], study)), key=_time, default=None)
+    theirs = _latest_elsewhere(connection, study)
+    if ours is None or (theirs and _time(theirs) >= _time(ours)):
+        return theirs
+    other, report_id, number = ours
     version = read_version(connection, report_id, number)
     return other, Prior.of("signed", other, version.report.text if version else None, report_id)
+
+
+def _latest_elsewhere(connection: sa.Connection, study: Identity) -> Found | None:
+    known = registration(connection, study.patient_id)
+    numbers = known.numbers(study)
+    films = ((conform(known.of(film)), film) for film in remembered(connection, numbers))
+    for other, film in sorted(films, key=_time, reverse=True):
+        if precedes(other, study) and (final := outside_final(connection, film, numbers)):
+            return other, Prior.of("hospital", other, final.text, None)
+    return None
+
+
+def _time(found: tuple[Identity, *tuple[object, ...]]) -> tuple[tuple[str, str], str]:
+    return taken(found[0]), found[0].study_uid
 
 
 def _study(stored: str) -> Identity:

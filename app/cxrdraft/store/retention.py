@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from cxrdraft.exchange.patients import same_details
 from cxrdraft.store.database import transaction
+from cxrdraft.store.feed import expire_feed
 from cxrdraft.store.jobs import DRAFT, is_wanted
 from cxrdraft.store.pilot import expire_pilot, in_silent_pilot
 from cxrdraft.store.standing import return_to_signed
@@ -79,6 +80,7 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     of_draft = versions.c.report_id, reviews.c.report_id, worklist.c.report_id, jobs.c.subject
     of_study = studies.c.study_uid, worklist.c.study_uid, name_words.c.study_uid
     full = [
+        expire_feed(database, drafts_before),
         _delete(database, old_images, _STUDIES_OF_IMAGES, images.c.study_uid),
         _delete(database, old_drafts, _ROWS, drafts.c.id, *of_draft),
         _delete(database, old_studies, _ROWS, *of_study),

@@ -7,8 +7,10 @@ import sqlalchemy as sa
 
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.store.database import upsert
+from cxrdraft.store.hospital import hospital_record
+from cxrdraft.store.jobs import PRIOR, enqueue
 from cxrdraft.store.priors import check_priors
-from cxrdraft.store.tables import studies, worklist
+from cxrdraft.store.tables import drafts, studies, worklist
 from cxrdraft.store.worklist import relist
 
 
@@ -32,8 +34,18 @@ def study_changed(
     """
     before = listed_patient(connection, study_uid)
     relist(connection, study_uid, identity)
+    _check_indication(connection, study_uid)
     for patient_id in sorted({before, listed_patient(connection, study_uid)}):
         check_priors(connection, patient_id)
+
+
+def _check_indication(connection: sa.Connection, study_uid: str) -> None:
+    """Have an unsigned draft made again if its order has since given another indication."""
+    unsigned = drafts.c.study_uid == study_uid, drafts.c.is_current, ~drafts.c.signed
+    if stored := connection.scalar(sa.select(drafts.c.identity).where(*unsigned)):
+        film = Identity.model_validate_json(stored)
+        if hospital_record(connection, film).indication != film.indication:
+            enqueue(connection, PRIOR, study_uid)
 
 
 def listed_patient(connection: sa.Connection, study_uid: str) -> str:

@@ -46,9 +46,49 @@ returned_reports = Table(
     "returned_reports",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("number", Text, primary_key=True),
+    Column("number", Text, primary_key=True, index=True),
     Column("received", Double, nullable=False),
     Column("report", Text, nullable=False),
+)
+
+# The chest studies that have such a report. They outlive their drafts, to be priors.
+reported_elsewhere = Table(
+    "reported_elsewhere",
+    metadata,
+    Column("study_uid", Text, primary_key=True),
+    Column("accession", Text, index=True),
+    Column("patient_id", Text, nullable=False, index=True),
+    Column("filmed", Text, nullable=False),  # the identity in its films
+)
+
+# The orders and ADT messages that were taken, so that a repeat changes nothing.
+messages = Table(
+    "messages",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("received", Double, nullable=False, index=True),
+)
+
+# What one message said of an order, once under each number that may be its study's.
+orders = Table(
+    "orders",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("number", Text, primary_key=True, index=True),
+    Column("received", Double, nullable=False, index=True),
+    Column("content", Text, nullable=False),
+)
+
+# What ADT messages said of a patient's number. `survivor` is the number itself, unless merged.
+patients = Table(
+    "patients",
+    metadata,
+    Column("number", Text, primary_key=True),
+    Column("issuer", Text, primary_key=True),
+    Column("survivor", Text, nullable=False, index=True),
+    Column("listed_as", Text, nullable=False),  # the survivor, as the worklist has it
+    Column("received", Double, nullable=False, index=True),
+    Column("content", Text, nullable=False),
 )
 
 images = Table(
@@ -146,7 +186,9 @@ worklist = Table(
     Column("name", _BYTEWISE, index=True),
     Column("patient_id", _BYTEWISE, index=True),
     Column("accession", _BYTEWISE, index=True),
-    Column("identity", Text),
+    Column("identity", Text),  # after any merge and correction
+    Column("filmed", Text),  # the identity in the films
+    Column("number", Text, index=True),  # the accession, as an order finds it
     Index("ix_worklist_order", "priority", "created", "study_uid"),
     Index("ix_worklist_state", "state", "priority", "created", "study_uid"),
 )

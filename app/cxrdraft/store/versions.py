@@ -11,6 +11,7 @@ from cxrdraft.reports.report import Report
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.audit import Actor
 from cxrdraft.store.database import equals, transaction
+from cxrdraft.store.hospital import hospital_record, lock_feed
 from cxrdraft.store.jobs import PRIOR, enqueue, enqueue_deliveries
 from cxrdraft.store.next_version import CARRIED, insert_version, next_version, own_signature
 from cxrdraft.store.priors import rests_on_replaced_report
@@ -26,6 +27,10 @@ class StaleError(CxrdraftError):
 
 class SupersededError(CxrdraftError):
     """A draft that is no longer its study's current one cannot be signed. Nothing was written."""
+
+
+class ReportedElsewhereError(CxrdraftError):
+    """The hospital has signed its own report of the study. Nothing was written."""
 
 
 class NotAReaderError(RefusalError):
@@ -111,6 +116,8 @@ class History:
                 return _add_edit(connection, newest, save)
             if newest.superseded:
                 raise SupersededError
+            if _would_be_second_final(connection, newest):
+                raise ReportedElsewhereError
             if not rests_on_replaced_report(connection, save.report.id):
                 return _add_signature(connection, newest, save, destinations)
             enqueue(connection, PRIOR, str(newest.study_uid))
@@ -129,6 +136,14 @@ class History:
             if newest.study_uid:
                 relist(connection, newest.study_uid)
             return added
+
+
+def _would_be_second_final(connection: sa.Connection, newest: StoredVersion) -> bool:
+    """An amendment of what was signed here is none."""
+    if not (newest.study_uid and newest.identity) or last_signed(connection, newest.study_uid):
+        return False
+    lock_feed(connection)
+    return hospital_record(connection, newest.identity).final is not None
 
 
 def _add_edit(connection: sa.Connection, newest: StoredVersion, save: Save) -> StoredVersion:

@@ -2,7 +2,6 @@
 
 import re
 import time
-import unicodedata
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal
 
@@ -10,17 +9,26 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.exchange.hl7.orders import Priority
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.value import Value
+from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.database import transaction, upsert
+from cxrdraft.store.hospital import HospitalRecord, hospital_record, lock_feed
+from cxrdraft.store.keys import searchable, study_number
+from cxrdraft.store.orders import order_of
+from cxrdraft.store.outside import remember
+from cxrdraft.store.patients import registration
 from cxrdraft.store.pilot import in_silent_pilot
-from cxrdraft.store.stored import read_version
+from cxrdraft.store.stored import last_signed, read_version
 from cxrdraft.store.tables import drafts, name_words, studies, versions, worklist
 
-ReadingState = Literal["unread", "edited", "signed", "refused"]
+ReadingState = Literal["unread", "edited", "signed", "refused", "reported", "cancelled"]
+_DONE_ELSEWHERE = ("reported", "cancelled")
 
-URGENT, POSSIBLY_URGENT, ROUTINE, SIGNED = 3, 2, 1, 0
+# What the film shows comes before how soon the order asked for it.
+URGENT_AND_HURRIED, URGENT, STAT, ASAP, POSSIBLY_URGENT, ROUTINE, SIGNED = range(6, -1, -1)
 
 Day = Annotated[date, Field(gt=date(1971, 1, 1), lt=date(9999, 1, 1))]
 
@@ -31,12 +39,14 @@ class WorklistQuery(Value):
     q: str = Field(
         default="", max_length=200, description="The start of an ID, an accession or any names."
     )
-    state: tuple[ReadingState, ...] = ()
+    state: tuple[ReadingState, ...] = Field(
+        default=(), description="By default all but `reported` (elsewhere) and `cancelled`."
+    )
     since: Day | None = Field(default=None, description="The first day of drafting.")
     until: Day | None = Field(default=None, description="The last day of drafting.")
     after: str | None = Field(
         default=None,
-        pattern=r"^[0-3]_-?[0-9]{1,12}\.[0-9]{1,20}_[ -~]{1,200}$",
+        pattern=r"^[0-6]_-?[0-9]{1,12}\.[0-9]{1,20}_[ -~]{1,200}$",
         description="The `next` of the page before.",
     )
     limit: int = Field(default=50, ge=1, le=200)
@@ -45,7 +55,7 @@ class WorklistQuery(Value):
 class Row(Value):
     """A study as its newest version has it. `changed`: its draft replaced one that was edited.
 
-    `possible` names the findings that open questions ask about.
+    `possible` names the findings that open questions ask about. `priority` is the order's.
     """
 
     study_uid: str
@@ -54,6 +64,7 @@ class Row(Value):
     created: datetime
     state: ReadingState
     urgent: bool = False
+    priority: Priority | None = None
     author: str | None = None
     present: tuple[str, ...] = ()
     possible: tuple[str, ...] = ()
@@ -64,17 +75,10 @@ class Row(Value):
 
 
 class Worklist(Value):
-    """Urgent first, then possibly urgent, signed last, and otherwise newest first."""
+    """Urgent first, then hurried orders, then possibly urgent; signed last; else newest first."""
 
     rows: tuple[Row, ...]
     next: str | None
-
-
-def searchable(text: str) -> str:
-    """Without case, accents or the separators of a name."""
-    plain = unicodedata.normalize("NFKD", text).casefold()
-    kept = (c for c in plain if c.isprintable() and not unicodedata.combining(c))
-    return " ".join("".join(kept).replace("^", " ").replace(",", " ").split())[:200]
 
 
 def patient_columns(identity: Identity | None) -> dict[str, str | None]:
@@ -94,11 +98,14 @@ def name_words_of(identity: Identity) -> set[str]:
     return {word for words in spellings for word in (*words, "".join(words)) if word}
 
 
-def priority_of(report: Report) -> int:
+def priority_of(report: Report | None, ordered: Priority | None = None) -> int:
     """How early it is listed."""
-    if report.status != "draft":
+    hurry = {"stat": STAT, "urgent": ASAP}.get(ordered or "", ROUTINE)
+    if report and report.status != "draft":
         return SIGNED
-    return URGENT if report.urgent else POSSIBLY_URGENT if _may_be_urgent(report) else ROUTINE
+    if report and report.urgent:
+        return URGENT if hurry == ROUTINE else URGENT_AND_HURRIED
+    return max(hurry, POSSIBLY_URGENT if report and _may_be_urgent(report) else ROUTINE)
 
 
 def relist(connection: sa.Connection, study_uid: str, identity: Identity | None = None) -> None:
@@ -108,20 +115,44 @@ def relist(connection: sa.Connection, study_uid: str, identity: Identity | None 
     )
     draft = connection.execute(current).first()
     newest = read_version(connection, draft.id) if draft else None
-    row: dict[str, object] = {"report_id": None, "state": "refused", "priority": ROUTINE}
-    if draft and newest:
-        report, identity = newest.report, newest.identity
-        row |= {"report_id": report.id, "state": "edited" if report.version else "unread"}
-        row["priority"] = priority_of(report)
-        if report.status != "draft":
-            row["state"] = "signed"
-    if identity:
-        row |= patient_columns(identity)
+    listed = connection.execute(worklist.select().where(worklist.c.study_uid == study_uid)).first()
+    film = (newest.identity if newest else identity) or _filmed(listed)
+    lock_feed(connection)
+    record = hospital_record(connection, film) if film else HospitalRecord(Identity())
+    report, order = newest.report if newest else None, record.order
+    row: dict[str, object] = {
+        "report_id": report.id if report else None,
+        "state": _state(connection, study_uid, report, record),
+        "priority": priority_of(report, order.priority if order else None),
+    }
+    if film:
+        row |= patient_columns(record.patient)
+        row["filmed"] = film.model_dump_json(exclude={"instances"})
+        row["number"] = study_number(film.accession)
+        remember(connection, film, is_prior=bool(report and record.final))
         connection.execute(name_words.delete().where(name_words.c.study_uid == study_uid))
-        for word in name_words_of(identity):
+        for word in name_words_of(record.patient):
             connection.execute(name_words.insert().values(word=word, study_uid=study_uid))
-    created = draft.created if draft else time.time()
+    still_refused = listed and not (listed.report_id or identity)
+    created = (
+        draft.created if draft else listed.created if listed and still_refused else time.time()
+    )
     upsert(connection, worklist, study_uid=study_uid, created=created, **row)
+
+
+def _filmed(listed: Any) -> Identity | None:
+    return Identity.model_validate_json(listed.filmed) if listed and listed.filmed else None
+
+
+def _state(
+    connection: sa.Connection, study_uid: str, report: ReportVersion | None, record: HospitalRecord
+) -> ReadingState:
+    if report and report.status != "draft":
+        return "signed"
+    cancelled = record.order and record.order.cancelled
+    if (record.final or cancelled) and not last_signed(connection, study_uid):
+        return "reported" if record.final else "cancelled"
+    return "refused" if report is None else "edited" if report.version else "unread"
 
 
 def read_worklist(database: sa.Engine, asked: WorklistQuery) -> Worklist:
@@ -145,6 +176,8 @@ def _by_priority(asked: WorklistQuery) -> list[sa.Select[Any]]:
     query = query.where(~in_silent_pilot(worklist.c.study_uid))
     if asked.state:
         query = query.where(worklist.c.state.in_(asked.state))
+    else:
+        query = query.where(worklist.c.state.not_in(_DONE_ELSEWHERE))
     if asked.since:
         query = query.where(worklist.c.created >= _midnight(asked.since))
     if asked.until:
@@ -158,7 +191,9 @@ def _by_priority(asked: WorklistQuery) -> list[sa.Select[Any]]:
             matches.append(worklist.c.study_uid.in_(sa.intersect(*each)))
         query = query.where(sa.or_(*matches))
         priority += 0  # so that the planner takes the indexes of the search, not of the order
-    first, created, study_uid = asked.after.split("_", 2) if asked.after else (URGENT, "", "")
+    first, created, study_uid = (
+        asked.after.split("_", 2) if asked.after else (URGENT_AND_HURRIED, "", "")
+    )
     queries = [query.where(priority == level) for level in range(int(first), SIGNED - 1, -1)]
     if asked.after:
         queries[0] = queries[0].where(sa.tuple_(*place) < (float(created), study_uid))
@@ -189,7 +224,12 @@ def _row(connection: sa.Connection, listed: Any) -> Row:
     of_study = sa.select(studies.c.refusal_code, studies.c.refusal_detail, edited)
     found = connection.execute(of_study.where(studies.c.study_uid == listed.study_uid)).first()
     code, message, was_edited = found or (None, None, False)
+    film = _filmed(listed)
+    order = film and order_of(
+        connection, film, registration(connection, film.patient_id).numbers(film)
+    )
     row = Row(
+        priority=order.priority if order else None,
         study_uid=listed.study_uid,
         report_id=listed.report_id,
         patient=Identity.model_validate_json(listed.identity) if listed.identity else None,

@@ -9,9 +9,10 @@ from pydicom import Dataset
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.dicom.envelope import MAKER
-from cxrdraft.exchange.dicom.incoming import read_sr
+from cxrdraft.exchange.dicom.incoming import NARRATIVE, read_sr
 from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.patients import names_issuer, same_patient
+from cxrdraft.exchange.registration import Registration
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.uids import is_uid
 from cxrdraft.imaging.header import items, read_header, text
@@ -20,8 +21,6 @@ from cxrdraft.imaging.tags import issuer_oid_of
 
 _RADIOGRAPHY = {"CR", "DX", "RG"}
 _CHEST = re.compile(r"chest|thorax|t[oó]rax|torace|lung|\bcxr|胸部", re.IGNORECASE)
-# Basic Text, Enhanced and Comprehensive. Dose and CAD reports have classes of their own.
-_NARRATIVE = {f"1.2.840.10008.5.1.4.1.1.88.{kind}" for kind in (11, 22, 33, 34)}
 _DEVICE_OBSERVER = "121007"
 _MAX_SR_BYTES = 8 * 1024 * 1024
 _ISSUER = ("issuer", "issuer_oid")
@@ -32,6 +31,7 @@ _FIELDS = {
     "sex": "PatientSex",
     "birth_date": "PatientBirthDate",
     "study_uid": "StudyInstanceUID",
+    "accession": "AccessionNumber",
     "study_date": "StudyDate",
     "study_time": "StudyTime",
 }
@@ -42,7 +42,7 @@ class FiledReport:
     """A person's report, from an SR."""
 
     text: str = field(repr=False)
-    sop_uid: str
+    sop_uid: str | None
     patient: Identity  # its ID and issuer alone
 
 
@@ -58,10 +58,16 @@ def precedes(other: Identity, study: Identity) -> bool:
     return earlier and other.study_uid != study.study_uid and same_patient(other, study)
 
 
-async def earlier_radiographs(pacs: DicomWeb, study: Identity) -> list[tuple[Identity, str]]:
+async def earlier_radiographs(
+    pacs: DicomWeb, study: Identity, known: Registration
+) -> list[tuple[Identity, str]]:
     """This patient's earlier studies that may hold a film, each described; the latest first."""
-    matches = await pacs.search_studies(PatientID=study.patient_id)
-    listed = [(_identity(match), match) for match in matches]
+    matches = [
+        match
+        for number in known.numbers(study)
+        for match in await pacs.search_studies(PatientID=number)
+    ]
+    listed = [(known.of(_identity(match)), match) for match in matches]
     study = _as_listed(study, [other for other, _ in listed])
     found = [
         (other, text(match, "StudyDescription"))
@@ -113,7 +119,7 @@ def _ranked(
     if (is_ours := text(dataset, "Manufacturer") == MAKER) and not ours:
         return None
     by_machine = is_ours or _DEVICE_OBSERVER in context
-    narrative = text(dataset, "SOPClassUID") in _NARRATIVE and report.text
+    narrative = text(dataset, "SOPClassUID") in NARRATIVE and report.text
     if not narrative or report.study_uid != study_uid or (by_machine and not report.signed):
         return None
     rank = report.signed, report.issued or 0

@@ -22,6 +22,8 @@ from cxrdraft.exchange.report_text import (
 )
 from cxrdraft.imaging.header import items, read_header, text
 
+# Basic Text, Enhanced and Comprehensive. Dose and CAD reports have classes of their own.
+NARRATIVE = {f"1.2.840.10008.5.1.4.1.1.88.{kind}" for kind in (11, 22, 33, 34)}
 _QUALIFIES = ("HAS CONCEPT MOD", "HAS PROPERTIES")
 
 
@@ -41,7 +43,8 @@ def read_sr(data: bytes) -> IncomingReport:
     times.append(text(dataset, "ContentDate") + text(dataset, "ContentTime"))
     return IncomingReport(
         text="" if only_points_elsewhere(body) else body,
-        signed=text(dataset, "VerificationFlag") == "VERIFIED",
+        signed=text(dataset, "VerificationFlag") == "VERIFIED"
+        and text(dataset, "SOPClassUID") in NARRATIVE,
         study_uid=text(dataset, "StudyInstanceUID"),
         accessions=filled(text(dataset, "AccessionNumber")),
         patients=filled(text(dataset, "PatientID")),

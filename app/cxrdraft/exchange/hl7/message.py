@@ -1,6 +1,7 @@
 """HL7 v2 messages as python-hl7 parses them, decoded by the character set that they declare."""
 
 import codecs
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -110,6 +111,16 @@ class Message:
         """What its ACK must repeat."""
         return self.segments[0].get(10)
 
+    @property
+    def digest(self) -> str:
+        """The same for a repeat, though an engine may stamp that with a new time."""
+        header, *rest = self.segments
+        content = [
+            *(header.text(number) for number in (3, 4, 9, 10)),
+            *(str(s.parsed) for s in rest),
+        ]
+        return hashlib.sha256(repr(content).encode()).hexdigest()
+
     def first(self, name: str) -> Segment:
         """The first segment of this name, or else one that is empty."""
         return next((segment for segment in self.segments if segment.name == name), MISSING)
@@ -172,21 +183,23 @@ def parse(text: str, encoding: str = "utf-8") -> Message:
     return Message(tuple(Segment(segment, encoding) for segment in parsed))
 
 
-def _character_set(header: Segment, default: str) -> str:
-    declared = next(filter(None, reversed(header.each(18))), "ASCII").upper()
-    if declared in ("ASCII", "ISO IR6"):
-        return default
+def codec_of(name: str) -> str | None:
+    """Python's name for a character set, if it knows that and HL7's separators are ASCII in it."""
+    spelt = _CHARACTER_SETS.get(name.upper()) or re.sub("^8859/", "iso8859-", name)
     try:
-        name = codecs.lookup(
-            _CHARACTER_SETS.get(declared) or declared.replace("8859/", "iso8859-")
-        ).name
-        if b"MSH|".decode(name) == "MSH|":
-            return name
+        return codecs.lookup(spelt).name if b"MSH|^~\\&".decode(spelt) == "MSH|^~\\&" else None
     except (LookupError, ValueError):
-        pass
-    raise RefusalError(
-        "wrong_encoding", f"MSH-18 names the character set {declared[:20]!a}, which is not read."
-    )
+        return None
+
+
+def _character_set(header: Segment, default: str) -> str:
+    declared = next(filter(None, reversed(header.each(18))), "ASCII")
+    if declared.upper() in ("ASCII", "ISO IR6"):
+        return default
+    if codec := codec_of(declared):
+        return codec
+    detail = f"MSH-18 names the character set {declared[:20]!a}, which is not read."
+    raise RefusalError("wrong_encoding", detail)
 
 
 def _children(node: object) -> list[str]:

@@ -13,8 +13,8 @@ Priority = Literal["stat", "urgent", "routine"]
 Kept = dict[int, list[list[list[str]]]]
 
 _LONGEST_INDICATION = 2000  # what `Options.indication` takes
-_PLACED = ("NW", "SN", "NA", "OK", "RO")
-_CHANGED = ("XO", "XX", "XR", "SC", "HD", "OH", "RL", "OE")
+_PLACED = ("NW", "SN", "RO")
+_CHANGED = ("NA", "OK", "XO", "XX", "XR", "SC", "HD", "OH", "RL", "OE")
 _CANCELLED = ("CA", "OC", "CR", "DC", "OD", "DR", "RP", "RU")
 _PRIORITIES: dict[str, Priority] = {
     **dict.fromkeys(("S", "STAT", "EMERGENCY"), "stat"),
@@ -30,6 +30,7 @@ class Order(Filed):
     `common`, `visit` and `request` are the fields of ORC, PV1 and OBR that a result returns.
     """
 
+    format: Literal[1] = 1
     placer: str = ""
     is_new: bool = True
     cancelled: bool = False
@@ -40,17 +41,16 @@ class Order(Filed):
     visit: Kept = {}  # noqa: RUF012
     request: Kept = {}  # noqa: RUF012
 
-    def after(self, earlier: "Order") -> "Order":
-        """With what `earlier` said where this is silent. Only a new order undoes a cancellation."""
-        said = {name: value for name, value in self if value}
-        return earlier.model_copy(
-            update=said
-            | {name: getattr(earlier, name) | getattr(self, name) for name in ("common", "request")}
-            | {
-                "accessions": filled(*earlier.accessions, *self.accessions),
-                "cancelled": self.cancelled or (earlier.cancelled and not self.is_new),
-            }
-        )
+    def updated(self, news: "Order") -> "Order":
+        """With what a later message says. Only a new order undoes a cancellation."""
+        said = {name: value for name, value in news if value}
+        merged = {
+            "common": self.common | news.common,
+            "request": self.request | news.request,
+            "accessions": filled(*self.accessions, *news.accessions),
+            "cancelled": news.cancelled or (self.cancelled and not news.is_new),
+        }
+        return self.model_copy(update=said | merged)
 
 
 def read_orders(message: Message) -> list[Order]:

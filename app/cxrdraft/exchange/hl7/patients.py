@@ -1,34 +1,35 @@
 """What an ADT message changes of a patient."""
 
+import re
 from dataclasses import dataclass
+from datetime import date
 
+from cxrdraft.dates import read_day
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.hl7.message import MISSING, Message, Segment
 from cxrdraft.exchange.identity import conform
+from cxrdraft.exchange.patients import is_placeholder
+from cxrdraft.exchange.registration import Details, Number, details_of
 from cxrdraft.exchange.text import one_line
 from cxrdraft.imaging.radiograph import Identity
 
 CORRECTIONS = ("A08", "A31")
 # A40, its two forerunners, and the change of a number.
 MERGES = ("A40", "A18", "A34", "A47")
-
-
-@dataclass(frozen=True, repr=False)
-class Number:
-    """A patient's number, with its issuer's name and OID where the message gives them."""
-
-    value: str
-    issuers: tuple[str, ...]
-    kind: str
+_LONGEST_ID = 64  # as in DICOM
 
 
 @dataclass(frozen=True, repr=False)
 class PatientChange:
-    """The patient with these `numbers` has these `details`, and takes over those `merged`."""
+    """Since `day`, the patient with these `numbers` has these `details`, where they are not blank.
+
+    `merged` pairs each number that is given up with the one that takes its place.
+    """
 
     numbers: tuple[Number, ...]
-    details: dict[str, str]
-    merged: tuple[Number, ...]
+    details: Details
+    merged: tuple[tuple[Number, Number], ...]
+    day: str
 
 
 def read_patients(message: Message) -> list[PatientChange]:
@@ -37,33 +38,45 @@ def read_patients(message: Message) -> list[PatientChange]:
     for segment in message.segments:
         if segment.name == "PID":
             pairs.append([segment, MISSING])
-        elif segment.name == "MRG" and pairs and message.kind[1] in MERGES:
+        elif segment.name == "MRG" and pairs:
             pairs[-1][1] = segment
-    changes = [
-        PatientChange(_numbers(patient, 3), _details(patient), _numbers(merge, 1))
-        for patient, merge in pairs
-    ]
-    if not (changes and all(change.numbers for change in changes)):
-        raise RefusalError("no_identity", "PID-3 names no patient.")
-    if message.kind[1] in MERGES and not all(change.merged for change in changes):
-        raise RefusalError("no_identity", "MRG-1 names no patient to merge.")
-    return changes
+    return [_change(message, *pair) for pair in pairs or [[MISSING, MISSING]]]
+
+
+def _change(message: Message, patient: Segment, merge: Segment) -> PatientChange:
+    is_merge = message.kind[1] in MERGES
+    numbers, former = _numbers(patient, 3), _numbers(merge, 1) if is_merge else ()
+    if not numbers or (is_merge and not former):
+        field = "MRG-1" if numbers else "PID-3"
+        raise RefusalError(
+            "no_identity", f"{field} has no patient ID, or one that strangers share."
+        )
+    kept = {(number.value, number.issuer) for number in numbers}
+    given_up = [number for number in former if (number.value, number.issuer) not in kept]
+    merged = tuple((number, _successor(number, numbers)) for number in given_up)
+    day = read_day(message.segments[0].get(7)) or date.today()
+    return PatientChange(numbers, _details(patient), merged, f"{day:%Y%m%d}")
 
 
 def _numbers(segment: Segment, field: int) -> tuple[Number, ...]:
     places = (1, 1), (4, 1), (4, 2), (5, 1)
-    listed = zip(*(segment.each(field, *place) for place in places), strict=True)
+    listed = zip(*(map(one_line, segment.each(field, *place)) for place in places), strict=True)
     return tuple(
-        Number(one_line(value), tuple(filter(None, map(one_line, (name, oid)))), kind)
-        for value, name, oid, kind in listed
-        if one_line(value)
+        Number(value=value, issuer=issuer[:200], issuer_oid=oid[:200], kind=kind)
+        for value, issuer, oid, kind in listed
+        if len(value) <= _LONGEST_ID and not is_placeholder(value)
     )
 
 
-def _details(patient: Segment) -> dict[str, str]:
-    """Name, birth date and sex as DICOM spells them. One that is not sent is not changed."""
+def _successor(former: Number, numbers: tuple[Number, ...]) -> Number:
+    """The surviving number of the same issuer and type, or else the first."""
+    return max(numbers, key=lambda new: (new.issuer == former.issuer, new.kind == former.kind))
+
+
+def _details(patient: Segment) -> Details:
     parts = (patient.get(5, component) for component in (1, 2, 3, 5, 4))  # DICOM's order
-    name = "^".join(part.translate(dict.fromkeys(b"^=\\", " ")) for part in parts).rstrip("^")
-    given = Identity(patient_name=name[:64], birth_date=patient.get(7)[:8], sex=patient.get(8))
-    known = conform(given).model_dump(include={"patient_name", "birth_date", "sex"})
-    return {field: value for field, value in known.items() if value}
+    name = "^".join(re.sub(r"[\^=\\]", " ", part) for part in parts).rstrip("^")
+    given = Identity(
+        patient_name=name[:_LONGEST_ID], birth_date=patient.get(7)[:8], sex=patient.get(8)
+    )
+    return details_of(conform(given))

@@ -2,12 +2,14 @@
 
 import logging
 import re
+from dataclasses import replace
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from cxrdraft.exchange import identity_from_fields, render
+from cxrdraft.exchange import identity_from_fields
+from cxrdraft.exchange.hl7.orders import Priority
 from cxrdraft.exchange.patients import same_details
 from cxrdraft.exchange.uids import document_uid
 from cxrdraft.imaging.radiograph import Identity
@@ -48,12 +50,21 @@ class EarlierWork(Value):
     message: str
 
 
+class Ordered(Value):
+    """What the study's order says."""
+
+    priority: Priority | None
+    cancelled: bool
+
+
 class OpenedVersion(ReportVersion):
     """A version, which never changes, and how it stands in its study now."""
 
     patient: Identity | None
     superseded: Superseded | None = Field(description="If so, it cannot be signed.")
     earlier: EarlierWork | None
+    order: Ordered | None
+    reported_elsewhere: str | None = Field(description="The hospital's own final report.")
 
 
 def etag(report: ReportVersion) -> str:
@@ -63,9 +74,13 @@ def etag(report: ReportVersion) -> str:
 
 def opened(store: Store, stored: StoredVersion, status: int = 200) -> Response:
     """As JSON."""
+    known = store.record(stored)
+    order = known and known.order
     body = OpenedVersion(
         **dict(stored.report),
-        patient=stored.identity,
+        patient=known.patient if known else stored.identity,
+        order=order and Ordered(priority=order.priority, cancelled=order.cancelled),
+        reported_elsewhere=known.final.text if known and known.final else None,
         superseded=_superseded(store, stored),
         earlier=_earlier(store, stored) if stored.current else None,
     )
@@ -85,7 +100,8 @@ def exported(request: Request, stored: StoredVersion, format: Format, notices: b
         if stored.study_uid is None:
             identity = identity_from_fields(request.query_params, identity)
             predecessor = _last_signature(pacs.store, report, identity)
-        body = render(format, report, identity, predecessor, pacs.settings.hl7)
+        kept = replace(stored, identity=identity, predecessor=predecessor)
+        body = pacs.store.export(format, kept, pacs.settings.hl7)
         response = Response(body, media_type=content_type(format))
     name = re.sub(r"[^A-Za-z0-9-]+", "_", identity.accession if identity else "") or report.id
     file = f"{name}-{report.status}-v{report.version}.{_SUFFIXES[format]}"
@@ -164,12 +180,14 @@ def _change(store: Store, old: StoredDraft, new: StoredDraft) -> str:
     same_patient, same_films = old.patient == new.patient, old.films == new.films
     same_study = same_details(old.identity or Identity(), new.identity or Identity())
     priors = [read_prior(store.database, kept.report.id) for kept in (old, new)]
+    indications = [(kept.identity or Identity()).indication for kept in (old, new)]
     changes = {
         "the patient's details have been corrected": not same_patient,
         "the study's details have been corrected": same_patient and not same_study,
         "a frontal image has been added": bool(new.films - old.films),
         "an image has been withdrawn": bool(old.films - new.films),
         "the prior has changed": same_study and same_films and priors[0] != priors[1],
+        "the order has given another indication": same_study and indications[0] != indications[1],
     }
     said = " and ".join(words for words, happened in changes.items() if happened)
     return (said or "another draft has been made").capitalize()

@@ -28,7 +28,13 @@ from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
-from cxrdraft.store.versions import NotSignedError, Save, StaleError, SupersededError
+from cxrdraft.store.versions import (
+    NotSignedError,
+    ReportedElsewhereError,
+    Save,
+    StaleError,
+    SupersededError,
+)
 
 router = APIRouter(
     prefix="/reports/{report_id}",
@@ -123,6 +129,9 @@ def save(
         added = earlier
     except NotSignedError:
         raise Problem(409, "not_signed", "There is no signed version to go back to.") from None
+    except ReportedElsewhereError:
+        detail = "This study has a final report in the hospital's reporting system. Amend it there."
+        raise Problem(409, "already_reported", detail) from None
     except SupersededError as error:
         detail = str(error) or "This is no longer its study's current draft. Open the study again."
         raise Problem(409, "superseded", detail) from None

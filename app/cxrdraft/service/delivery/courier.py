@@ -8,7 +8,6 @@ from typing import Self
 
 import httpx
 
-from cxrdraft import exchange
 from cxrdraft.exchange.transport.acknowledgements import check_fhir, check_hl7
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.transport.mllp import send_mllp
@@ -102,8 +101,10 @@ class Courier:
         )
         if kept is None:
             return None
+        if not job.version and (record := store.record(kept)) and record.final:
+            return None  # an unverified draft must not follow the hospital's final report
         report, hl7 = kept.report, self._settings.hl7
         if format == "json":
             return Parcel(report.model_dump_json().encode(), report.urgent)
-        body = exchange.render(format, report, kept.identity, kept.predecessor, hl7)
+        body = store.export(format, kept, hl7)
         return Parcel(body, report.urgent)

@@ -16,9 +16,9 @@ from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.current import NewDraft, make_current
 from cxrdraft.store.database import transaction, upsert
+from cxrdraft.store.feed import keep_reports
 from cxrdraft.store.jobs import DRAFT, Job, Queue, complete, enqueue, enqueue_deliveries
-from cxrdraft.store.pilot import keep_returned, note_outcome
-from cxrdraft.store.priors import check_priors
+from cxrdraft.store.pilot import note_outcome
 from cxrdraft.store.progress import Progress, read_progress
 from cxrdraft.store.stored import StoredDraft, last_signed, stored_draft
 from cxrdraft.store.studies import lock_study, study_changed, update_study
@@ -112,12 +112,10 @@ class Inbox:
                 note_outcome(connection, job.subject, identity, self._settings.silent, refusal=code)
 
     def receive_report(self, arrival: Arrival) -> None:
-        """Keep an SR if it is someone's signed report, for a pilot and as news of a prior."""
+        """Keep an SR if it is someone's signed report."""
         with suppress(RefusalError):
             if (report := read_sr(arrival.data)).signed and report.text:
-                keep_returned(self.database, [report])
-                with transaction(self.database) as connection:
-                    check_priors(connection, arrival.identity.patient_id, search_pacs=True)
+                keep_reports(self.database, [report])
 
     def progress(self, study_uid: str) -> Progress | None:
         """None for a study of which no radiograph was pushed."""

@@ -28,7 +28,8 @@ from cxrdraft.service.pacs.redrafting import Redrafter
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.current import NewDraft
 from cxrdraft.store.database import StoreUnavailableError
-from cxrdraft.store.drafts import Store
+from cxrdraft.store.drafts import Store, StoredDraft
+from cxrdraft.store.hospital import read_record
 from cxrdraft.store.jobs import DRAFT, PRIOR, Job
 from cxrdraft.store.retention import purge
 
@@ -94,7 +95,8 @@ class Pacs:
             except RefusalError:  # in doubt whose it is, and so whose prior
                 identity = None
             context = await self.priors.find(identity, options)
-            return replace(context, warnings=(*warnings(exam), *context.warnings))
+            ordered = exam.identity and await asyncio.to_thread(self._ordered, exam.identity)
+            return replace(context, warnings=(*warnings(exam), *context.warnings), identity=ordered)
 
         return await self._engine.draft(files, options, consult)
 
@@ -128,8 +130,17 @@ class Pacs:
             kept_uid = document_uid(kept.report, kept.identity, predecessor)
             if document_uid(report, identity, predecessor) != kept_uid:
                 predecessor = kept_uid
-        body = exchange.render(format, report, identity, predecessor, self.settings.hl7)
+        asked = StoredDraft(report, identity, kept.study_uid if kept else None, True, predecessor)
+        body = self.store.export(format, asked, self.settings.hl7)
         return Response(body, media_type=content_type(format))
+
+    def _ordered(self, film: Identity) -> Identity:
+        """With its order's indication. An upload is drafted also while the database is down."""
+        try:
+            indication = read_record(self.store.database, film).indication
+        except StoreUnavailableError:
+            return film
+        return film.model_copy(update={"indication": indication})
 
     async def _draft(self, job: Job) -> None:
         files = await asyncio.to_thread(self.store.films, job.subject)

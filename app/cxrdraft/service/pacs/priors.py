@@ -7,9 +7,10 @@ from datetime import date, timedelta
 from cxrdraft.dates import read_day
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.dicom import earlier_studies
-from cxrdraft.exchange.dicom.earlier_studies import taken
+from cxrdraft.exchange.dicom.earlier_studies import FiledReport, taken
 from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.patients import different_patients, is_placeholder
+from cxrdraft.exchange.registration import Registration
 from cxrdraft.exchange.transport.dicomweb import DicomWeb
 from cxrdraft.exchange.transport.peers import PeerError, deadline
 from cxrdraft.imaging.radiograph import Identity
@@ -19,8 +20,10 @@ from cxrdraft.service.engine.drafting import Context
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.films import Films
-from cxrdraft.store.database import StoreUnavailableError
+from cxrdraft.store.database import StoreUnavailableError, transaction
 from cxrdraft.store.drafts import Store
+from cxrdraft.store.hospital import read_record
+from cxrdraft.store.patients import registration
 from cxrdraft.store.priors import (
     Found,
     Prior,
@@ -72,9 +75,11 @@ class Priors:
         found, warnings = None, list[Caution]()
         try:
             async with deadline("The PACS or the database", self._seconds):
+                known = await asyncio.to_thread(self._registration, study)
+                study = known.of(study)
                 found = await asyncio.to_thread(signed_before, self._store.database, study)
                 if self._archive:
-                    found = await self._later_in_pacs(self._archive, study, found) or found
+                    found = await self._later_in_pacs(self._archive, study, found, known) or found
         except (PeerError, StoreUnavailableError) as error:
             log.warning("%s The search for a prior was given up.", error)
             warnings.append(UNAVAILABLE)
@@ -91,11 +96,15 @@ class Priors:
             return files
         raise Problem(404, "images_gone", "The images of the prior study are not at hand.")
 
+    def _registration(self, study: Identity) -> Registration:
+        with transaction(self._store.database) as connection:
+            return registration(connection, study.patient_id)
+
     async def _later_in_pacs(
-        self, pacs: DicomWeb, study: Identity, signed: Found | None
+        self, pacs: DicomWeb, study: Identity, signed: Found | None, known: Registration
     ) -> Found | None:
         database = self._store.database
-        for other, description in await earlier_studies.earlier_radiographs(pacs, study):
+        for other, description in await earlier_studies.earlier_radiographs(pacs, study, known):
             if signed and (
                 other.study_uid == signed[0].study_uid or taken(other) <= taken(signed[0])
             ):
@@ -111,8 +120,14 @@ class Priors:
                 continue
             ours = not await asyncio.to_thread(signed_in_vain, database, other.study_uid)
             filed = await earlier_studies.filed_report(pacs, other.study_uid, series, ours)
-            if filed and different_patients(filed.patient, study):  # the search hid its issuer
+            if filed and different_patients(
+                known.of(filed.patient), study
+            ):  # the search hid its issuer
                 continue
+            if not filed and (
+                final := (await asyncio.to_thread(read_record, database, other)).final
+            ):
+                filed = FiledReport(final.text, None, other)
             if filed and (is_chest or earlier_studies.speaks_of_chest(filed.text)):
                 return other, Prior.of("pacs", other, filed.text, filed.sop_uid)
             if is_chest:

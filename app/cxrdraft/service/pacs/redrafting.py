@@ -1,4 +1,4 @@
-"""Bringing an unsigned draft up to date when its prior has changed."""
+"""Bringing an unsigned draft up to date when its prior or its order's indication has changed."""
 
 import asyncio
 import logging
@@ -40,30 +40,40 @@ class Redrafter:
         found = await asyncio.to_thread(self._store.find, job.subject)
         if found and (new := await self._redrafted(found[0])):
             if await asyncio.to_thread(self._inbox.redrafted, job, found[0], new):
-                log.info("a draft has a new prior", extra={"replaces": found[0].report.id})
+                log.info(
+                    "a draft has a new prior or indication", extra={"replaces": found[0].report.id}
+                )
         else:
             await asyncio.to_thread(self._inbox.queue.done, job)
 
     async def _redrafted(self, kept: StoredDraft) -> NewDraft | None:
         before = await self._priors.of(kept.report.id)
-        if kept.identity is None or (before and before.source == "request"):
+        record = await asyncio.to_thread(self._store.record, kept)
+        if kept.identity is None or record is None:
             return None
+        identity = kept.identity.model_copy(update={"indication": record.indication})
+        is_ordered_anew = identity != kept.identity
         options = await asyncio.to_thread(self._store.options, kept.report.id)
-        context = await self._priors.find(kept.identity, options)
+        context = Context(before)
+        if not (before and before.source == "request"):
+            context = await self._priors.find(identity, options)
         if context.warnings:
-            asked = self._store.database, conform(kept.identity), before
+            asked = self._store.database, conform(identity), before
             if not await asyncio.to_thread(is_outdated, *asked):
-                raise TryAgainError(UNAVAILABLE.message)
-        if context.prior == before:
+                if not is_ordered_anew:
+                    raise TryAgainError(UNAVAILABLE.message)
+                context = replace(context, prior=before)
+        if context.prior == before and not is_ordered_anew:
             return None
         partial = [w for w in kept.report.warnings if w.code == "incomplete_study"]
-        context = replace(context, warnings=(*partial, *context.warnings), identity=kept.identity)
-        report = await self._from_films(kept, options, context) or await self._engine.compare(
-            kept.report, options, context
-        )
-        return NewDraft(
-            report, kept.identity, context.prior, options, self._engine.drafter.carry_over
-        )
+        context = replace(context, warnings=(*partial, *context.warnings), identity=identity)
+        report = await self._from_films(kept, options, context)
+        if report is None:
+            indication = options.indication or identity.indication or None
+            sections = kept.report.sections.model_copy(update={"indication": indication})
+            headed = kept.report.model_copy(update={"sections": sections})
+            report = await self._engine.compare(headed, options, context)
+        return NewDraft(report, identity, context.prior, options, self._engine.drafter.carry_over)
 
     async def _from_films(
         self, kept: StoredDraft, options: Options, context: Context

@@ -26,6 +26,7 @@ from cxrdraft.exchange.transport.tokens import (
     TokenFile,
     fits_a_header,
 )
+from cxrdraft.service.feed.settings import FeedSettings
 from cxrdraft.service.settings import explain
 from cxrdraft.store.settings import DatabaseSettings
 
@@ -33,7 +34,7 @@ _URI = r"^([A-Za-z]+:\S+)?$"
 _TOKEN_SOURCES = ("token", "token_file", "oauth_url")
 
 
-class PacsSettings(DatabaseSettings):
+class PacsSettings(DatabaseSettings, FeedSettings):
     """Each is read from CXRDRAFT_ and its name in capitals; docs/integration.md lists them."""
 
     retention_days: float = Field(default=30, gt=0)

@@ -1,19 +1,19 @@
-"""POST /signed-reports: the hospital's own reports, by which a pilot's drafts are judged."""
+"""POST /signed-reports: the hospital's own reports, and its HL7 feed over HTTP."""
 
 import asyncio
 
 from fastapi import APIRouter, Request, Response
 
 from cxrdraft.errors import RefusalError
-from cxrdraft.exchange.hl7.acks import accept
 from cxrdraft.exchange.hl7.message import is_hl7
 from cxrdraft.exchange.incoming import read_reports
+from cxrdraft.exchange.transport.mllp import MAX_MESSAGE_BYTES
 from cxrdraft.reports.value import Value
 from cxrdraft.service.dependencies import StoreDep
+from cxrdraft.service.feed.receiving import Feed, worth_keeping
 from cxrdraft.service.http.problems import documented
-from cxrdraft.store.pilot import keep_returned
+from cxrdraft.store.feed import keep_reports
 
-_MAX_BYTES = 8 * 1024 * 1024
 _HL7 = "x-application/hl7-v2+er7"
 _BODY = {"schema": {"type": "string", "format": "binary"}}
 
@@ -38,19 +38,17 @@ class Receipt(Value):
     },
 )
 async def take_signed_reports(request: Request, store: StoreDep) -> Response:
-    """An HL7 ORU, which is answered by an ACK; a FHIR DiagnosticReport or Bundle; or an SR."""
+    """HL7, which is answered by an ACK; a FHIR DiagnosticReport or Bundle; or an SR."""
     body = await request.body()
-    if len(body) > _MAX_BYTES:
-        raise RefusalError("too_large", f"The body is over {_MAX_BYTES >> 20} MiB. Send less.")
-    reports = await asyncio.to_thread(read_reports, body)
-    signed = [report for report in reports if report.signed]
-    if not all(report.study_uid or report.accessions for report in signed):
-        detail = "A report names neither an accession number nor a Study Instance UID."
-        raise RefusalError("no_identity", detail)
-    if not all(report.text for report in signed):
-        raise RefusalError("unreadable_report", "A report holds no text. A PDF is not read.")
-    await asyncio.to_thread(keep_returned, store.database, signed)
+    if len(body) > MAX_MESSAGE_BYTES:
+        raise RefusalError(
+            "too_large", f"The body is over {MAX_MESSAGE_BYTES >> 20} MiB. Send less."
+        )
     if is_hl7(body):
-        return Response(accept(body), media_type=_HL7)
+        feed: Feed = request.app.state.feed
+        return Response(await asyncio.to_thread(feed.take, body), media_type=_HL7)
+    reports = await asyncio.to_thread(read_reports, body)
+    signed = worth_keeping(reports)
+    await asyncio.to_thread(keep_reports, store.database, signed)
     receipt = Receipt(kept=len(signed), unsigned=len(reports) - len(signed))
     return Response(receipt.model_dump_json(), media_type="application/json")

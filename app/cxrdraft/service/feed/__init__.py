@@ -1,0 +1,1 @@
+"""The hospital's feed of orders, patients' changes and its own reports."""
