@@ -5,11 +5,13 @@ Only the ends are stand-ins: a drafter that words the prior and needs no pixels,
 
 import asyncio
 import time
+from dataclasses import replace
 from io import BytesIO
 
 from pydicom import Dataset, FileMetaDataset
 from pydicom.uid import ComputedRadiographyImageStorage, ExplicitVRLittleEndian
 
+from cxrdraft.exchange.hl7.acks import read_ack
 from cxrdraft.exchange.transport.peers import PeerError
 from cxrdraft.imaging import read_identity
 from cxrdraft.inference.exam.study import Exam, _check_one_study, merge_identities
@@ -17,6 +19,7 @@ from cxrdraft.reports.report import Image, StudyRef
 from cxrdraft.service.delivery.courier import Courier
 from cxrdraft.service.engine.drafting import Drafted
 from cxrdraft.service.engine.worker import _attempt
+from cxrdraft.service.feed.receiving import Feed
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs import Pacs, PacsSettings
 from cxrdraft.service.pacs.stow import take
@@ -71,6 +74,7 @@ class Wording:
         context = await consult(exam)
         study = StudyRef(study_uid=exam.identity.study_uid, images=images)
         report = await self.compare(saying("", study=study), options, context)
+        exam = replace(exam, identity=context.identity or exam.identity)
         return Drafted(report, exam, context.prior, options)
 
     async def compare(self, report, options, context):
@@ -93,6 +97,7 @@ class Ward:
         self.store = Store(url)
         self.pacs = Pacs(SETTINGS, self.store, self.engine)
         self.courier = Courier(SETTINGS, self.store, None, self.engine.metrics)
+        self.feed = Feed(self.store.database, "utf-8", self.engine.metrics)
         self.queue = self.pacs.inbox.queue
 
     def close(self):
@@ -102,6 +107,12 @@ class Ward:
 
     def push(self, *files):
         take(self.pacs.inbox, files, None)
+
+    def hear(self, *messages):
+        """Take messages of the HL7 feed, do the work that follows, and return the ACKs' codes."""
+        answers = [self.loop.run_until_complete(self.feed.answer(one)) for one in messages]
+        self.work()
+        return [read_ack(answer).code for answer in answers]
 
     def work(self, *kinds):
         """Do every job of these kinds that is due."""

@@ -1,8 +1,10 @@
 """Whose draft it is: from form fields, and from DICOM values as devices really write them."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+from pydicom.config import IGNORE
+from pydicom.valuerep import TM, PersonName
 
 from cxrdraft.dates import read_day
 from cxrdraft.errors import RefusalError
@@ -23,7 +25,6 @@ IDENTITY_FIELDS = {
 }
 
 _SEXES = {"M": "M", "F": "F", "O": "O", "MALE": "M", "FEMALE": "F", "OTHER": "O"}
-_TIME = re.compile(r"([01][0-9]|2[0-3])([0-5][0-9]([0-5][0-9](\.[0-9]{1,6})?)?)?")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,20 +42,21 @@ class Name:
 def spellings(person_name: str) -> list[Name]:
     """The spellings that a DICOM person name holds."""
     return [
-        Name(script, *(part.strip() for part in group.split("^")[:5]))
-        for script, group in zip("AIP", person_name.split("="), strict=False)
-        if any(part.strip() for part in group.split("^")[:5])
+        Name(script, *(part.strip() for part in parts))
+        for script, group in zip(
+            "AIP", PersonName(person_name, validation_mode=IGNORE).components, strict=False
+        )
+        if any(map(str.strip, parts := group.split("^")[:5]))
     ]
 
 
 def conform(identity: Identity) -> Identity:
     """Dates, time and sex in DICOM's present spelling, or blank. Names and numbers are kept."""
     values = {name: one_line(value) for name, value in identity if isinstance(value, str)}
-    time = values["study_time"].replace(":", "")
     values |= {
         "birth_date": _date(values["birth_date"]),
         "study_date": _date(values["study_date"]),
-        "study_time": time if _TIME.fullmatch(time) else "",
+        "study_time": _time(values["study_time"]),
         "sex": _SEXES.get(values["sex"].upper(), ""),
         "study_uid": values["study_uid"] if is_uid(values["study_uid"]) else "",
     }
@@ -96,6 +98,14 @@ def _parse(name: str, text: str) -> str:
         case _:
             fits = len(text) <= (16 if name == "accession" else 64)
     return text if fits else ""
+
+
+def _time(text: str) -> str:
+    digits = text.replace(":", "")
+    try:
+        return digits if digits.isascii() and TM(digits) else ""
+    except ValueError:
+        return ""
 
 
 def _date(text: str) -> str:

@@ -90,7 +90,7 @@ class Registration:
         return next((entry for entry in self.entries if entry.number.is_of(film)), None)
 
     def numbers(self, film: Identity) -> list[str]:
-        """Those that this patient's studies and reports may be filed under, the present one first."""
+        """Those that this patient's studies may be filed under, the present one first."""
         now = self.of(film)
         former = (
             e.number.value for e in self.entries if e.merged_into and e.merged_into.is_of(now)

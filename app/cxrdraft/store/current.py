@@ -15,6 +15,7 @@ from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
 from cxrdraft.store.next_version import add_carried
+from cxrdraft.store.patients import registered
 from cxrdraft.store.priors import Prior
 from cxrdraft.store.standing import file_under
 from cxrdraft.store.stored import StoredDraft, read_version, stored_draft
@@ -68,7 +69,7 @@ def make_current(connection: sa.Connection, new: NewDraft, anyway: bool = False)
     signed = {row.id for row in rows if row.signed}
     unsigned = [k for k in (counting.get(sent_id), before) if k and k.report.id not in signed]
     staying = [
-        *(kept for kept in map(counting.get, worked_on) if kept and _is_of(kept, new)),
+        *(kept for kept in map(counting.get, worked_on) if kept and _is_of(connection, kept, new)),
         *filter(new.says_the_same, unsigned),
     ]
 
@@ -125,8 +126,11 @@ def _worked_on(connection: sa.Connection, study_uid: str) -> list[str]:
     return found
 
 
-def _is_of(kept: StoredDraft, new: NewDraft) -> bool:
-    return kept.films == new.films and same_details(kept.identity or Identity(), new.identity)
+def _is_of(connection: sa.Connection, kept: StoredDraft, new: NewDraft) -> bool:
+    """Also if a PACS sends the films again, under the details that the feed has given already."""
+    both = kept.identity or Identity(), new.identity
+    is_same = same_details(*both) or same_details(*(registered(connection, one) for one in both))
+    return kept.films == new.films and is_same
 
 
 def _carry_over(
@@ -135,7 +139,8 @@ def _carry_over(
     edited = read_version(connection, before.report.id)
     renamed = replaced_in(connection, new.identity.study_uid)
     films = {renamed.get(uid, uid) for uid in before.films}
-    same = films == new.films and not misfiled(before.identity or Identity(), new.identity)
+    filed = (registered(connection, one or Identity()) for one in (before.identity, new.identity))
+    same = films == new.films and not misfiled(*filed)
     if edited and same and new.carry_over:
         with suppress(RefusalError):  # the work stays where it is, and the new draft points to it
             report = new.carry_over(edited.report, current.report)

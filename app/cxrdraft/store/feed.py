@@ -58,9 +58,9 @@ def keep_reports(database: sa.Engine, reports: Sequence[IncomingReport]) -> None
 
 
 def expire_feed(database: sa.Engine, before: float) -> bool:
-    """Delete a batch of what is older than `before` and concerns no study that is still here.
+    """Delete a batch of what is older than `before` and concerns no study that is here.
 
-    A merge stays, since an archive may keep old studies under the old number. True if more may be left.
+    A merge stays, since an archive may keep the old number. True if more may be left.
     """
     of_message, listed = orders.alias(), worklist.c
     is_here = sa.exists().where(

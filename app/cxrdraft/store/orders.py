@@ -16,8 +16,10 @@ from cxrdraft.store.tables import orders
 
 def keep_order(connection: sa.Connection, order: Order) -> None:
     """Once under each number that may be its study's."""
-    row = {"id": uuid.uuid4().hex, "received": time.time(), "content": order.model_dump_json()}
-    for number in study_numbers(order):
+    key = f"{time.time_ns()}-{uuid.uuid4().hex}"
+    row = {"id": key, "received": time.time(), "content": order.model_dump_json()}
+    own = study_numbers(order)
+    for number in own if len(own) > 1 else numbers_of(connection, order):
         connection.execute(orders.insert().values(number=number, **row))
 
 
@@ -50,7 +52,7 @@ def order_of(connection: sa.Connection, film: Identity, patient_ids: Sequence[st
 def _messages(connection: sa.Connection, numbers: Set[str]) -> list[Order]:
     """In the order in which they were sent."""
     query = sa.select(orders.c.id, orders.c.received, orders.c.content).distinct()
-    rows = connection.execute(query.where(orders.c.number.in_(numbers)).order_by(orders.c.received))
+    rows = connection.execute(query.where(orders.c.number.in_(numbers)).order_by(orders.c.id))
     found = [(Order.model_validate_json(row.content), row.received) for row in rows]
     timed = all(order.sent for order, _ in found)
     return [order for order, _ in sorted(found, key=lambda one: (timed and one[0].sent) or one[1])]

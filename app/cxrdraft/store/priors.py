@@ -95,7 +95,7 @@ def check_priors(connection: sa.Connection, patient_id: str, search_pacs: bool =
         sa.select(worklist.c.study_uid, worklist.c.identity, drafts.c.prior)
         .join(drafts, drafts.c.id == worklist.c.report_id)
         .where(worklist.c.patient_id == searchable(patient_id), ~drafts.c.signed)
-        .where(~in_silent_pilot(worklist.c.study_uid))
+        .where(~in_silent_pilot(worklist.c.study_uid), worklist.c.state != "reported")
     )
     unsigned = connection.execute(query.order_by(worklist.c.study_uid)).all()
     signed = _signed(connection, patient_id) if unsigned else []

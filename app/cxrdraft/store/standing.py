@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from cxrdraft.exchange.patients import misfiled
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.store.database import equals, transaction
+from cxrdraft.store.patients import registered
 from cxrdraft.store.stored import StoredDraft, last_signed, stored_draft
 from cxrdraft.store.tables import drafts
 
@@ -32,17 +33,29 @@ def void_withdrawn(connection: sa.Connection, study_uid: str, films: Set[str]) -
 
 
 def void_misfiled(
-    connection: sa.Connection, study_uid: str, is_wrong: Callable[[Identity], bool]
+    connection: sa.Connection,
+    study_uid: str,
+    now: Identity,
+    is_wrong: Callable[[Identity, Identity], bool] = misfiled,
 ) -> bool:
-    """Void what is filed under a wrong identity. True if the current draft was among it."""
-    return _void(connection, study_uid, "misfiled", lambda k: is_wrong(k.identity or Identity()))
+    """Void what is wrongly filed for a study that is `now` this patient's.
+
+    A merge or a correction by the hospital makes nothing wrong. True if the current draft is void.
+    """
+    patient = registered(connection, now)
+
+    def applies(kept: StoredDraft) -> bool:
+        filed = kept.identity or Identity()
+        return is_wrong(filed, now) and is_wrong(registered(connection, filed), patient)
+
+    return _void(connection, study_uid, "misfiled", applies)
 
 
 def file_under(connection: sa.Connection, study_uid: str, identity: Identity) -> None:
     """The study is this patient's: others' drafts are void, and their own count again."""
     doubted = drafts.update().where(drafts.c.study_uid == study_uid, drafts.c.void == "misfiled")
     connection.execute(doubted.values(void=None))
-    void_misfiled(connection, study_uid, lambda filed: misfiled(filed, identity))
+    void_misfiled(connection, study_uid, identity)
 
 
 def return_to_signed(connection: sa.Connection, study_uid: str) -> bool:

@@ -24,6 +24,7 @@ _CHEST = re.compile(r"chest|thorax|t[oó]rax|torace|lung|\bcxr|胸部", re.IGNOR
 _DEVICE_OBSERVER = "121007"
 _MAX_SR_BYTES = 8 * 1024 * 1024
 _ISSUER = ("issuer", "issuer_oid")
+_UNCHANGED = Registration()
 _FIELDS = {
     "patient_id": "PatientID",
     "issuer": "IssuerOfPatientID",
@@ -59,7 +60,7 @@ def precedes(other: Identity, study: Identity) -> bool:
 
 
 async def earlier_radiographs(
-    pacs: DicomWeb, study: Identity, known: Registration
+    pacs: DicomWeb, study: Identity, known: Registration = _UNCHANGED
 ) -> list[tuple[Identity, str]]:
     """This patient's earlier studies that may hold a film, each described; the latest first."""
     matches = [

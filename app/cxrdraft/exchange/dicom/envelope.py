@@ -9,6 +9,7 @@ from pydicom.valuerep import CUSTOMIZABLE_CHARSET_VR, DA, TM
 
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.text import one_line
+from cxrdraft.exchange.uids import is_uid
 from cxrdraft.imaging.radiograph import Identity
 
 MAKER = "cxrdraft"
@@ -80,3 +81,7 @@ def _file_under(dataset: Dataset, identity: Identity) -> None:
             put(dataset, keyword, spelt if converted else bytes.fromhex(source))
     if not identity.issuer:
         del dataset.IssuerOfPatientID
+    if is_uid(identity.issuer_oid):
+        qualifiers = Dataset()
+        qualifiers.UniversalEntityID, qualifiers.UniversalEntityIDType = identity.issuer_oid, "ISO"
+        dataset.IssuerOfPatientIDQualifiersSequence = [qualifiers]

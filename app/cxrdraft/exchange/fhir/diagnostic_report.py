@@ -70,14 +70,14 @@ def diagnostic_report(document: Document, options: Hl7Options) -> bytes:
 
 def _subject(identity: Identity, site_system: str) -> tuple[Json, Json | None]:
     """The reference to the patient, and the Patient to contain unless the site's server has one."""
-    issuer = identity.issuer
+    issuer = identity.issuer_oid or identity.issuer
     own = (
         f"urn:oid:{issuer}"
         if is_uid(issuer) and "." in issuer
         else f"urn:cxrdraft:patient:{quote(issuer, '')}"
     )
     number = identifier("MR", site_system or own.rstrip(":"), identity.patient_id)
-    number = number and {**number, "assigner": {"display": issuer}}
+    number = number and {**number, "assigner": {"display": identity.issuer}}
     reference = {"type": "Patient", "identifier": number}
     if number and site_system:
         return reference | {

@@ -1,5 +1,6 @@
 """Acknowledgements: the one that we give a sender, and the one that a receiver gives us."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -8,7 +9,7 @@ import hl7
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.hl7.building import Fields, build, components
-from cxrdraft.exchange.hl7.message import parse, read_header, read_messages
+from cxrdraft.exchange.hl7.message import parse, read_header
 
 # HL7's table 0357, by the code of our refusal.
 _ERRORS = {
@@ -45,14 +46,14 @@ def reject(message: bytes, refusal: RefusalError) -> bytes:
 
 
 def read_ack(answer: bytes) -> Ack | None:
-    """What a receiver answered; None if that is no ACK. Some send MSA with no header."""
-    text = answer.decode(errors="replace").lstrip("\ufeff\x0b\r\n ")
-    try:
-        message = parse(text if text.startswith("MSH") else f"MSH|^~\\&|\r{text}")
-    except RefusalError:
+    """What a receiver answered; None if that is no ACK. Its header may be damaged or missing."""
+    if not (
+        found := re.search(rb"(?:^|[\r\n\x0b])(MSA([^\w\s^~\\&]).{0,20000})", answer, re.DOTALL)
+    ):
         return None
-    if not (verdict := message.first("MSA")).name:
-        return None
+    mark = found[2].decode(errors="replace")
+    message = parse(f"MSH{mark}^~\\&{mark}\r{found[1].decode(errors='replace')}")
+    verdict = message.first("MSA")
     errors = [s.text(n) for s in message.segments if s.name == "ERR" for n in range(1, 9)]
     return Ack(
         verdict.get(1).upper(), verdict.get(2), " ".join(filter(None, [verdict.text(3), *errors]))
@@ -61,7 +62,7 @@ def read_ack(answer: bytes) -> Ack | None:
 
 def control_id(message: bytes) -> str:
     """MSH-10 of a message of ours."""
-    return next(read_messages(message)).control_id
+    return read_header(message).control_id
 
 
 def _ack(

@@ -46,7 +46,8 @@ def _patient(identity: Identity) -> Fields:
         components(n.family, n.given, n.middle, n.suffix, n.prefix, "", "", n.script)
         for n in spellings(identity.patient_name)
     )
-    number = components(identity.patient_id, "", "", identity.issuer, "MR")
+    issuer = [identity.issuer, identity.issuer_oid, identity.issuer_oid and "ISO"]
+    number = [[[identity.patient_id], [], [], issuer, ["MR"]]]
     return {
         1: "1",
         3: number if identity.patient_id else _NULL,

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 from pydantic import BaseModel, ValidationError
 
+from cxrdraft.exchange.hl7.acks import control_id, read_ack
 from cxrdraft.exchange.transport.peers import Answer, Peer, PeerError
 
 _FAILURE_REASON = "00081197"
@@ -20,7 +21,6 @@ _FINAL = set(range(0xA770, 0xA77A))
 # Processing failure, resource limitation, Azure's "being stored", and out of resources.
 _PASSING = {0x0110, 0x0213, 45071, *range(0xA700, 0xA800)} - _FINAL
 
-_ACKNOWLEDGEMENT = re.compile(r"(?:^|[\r\n\x0b])MSA([^\w\s])([^\r\n\x1c]*)")
 _TAKEN = ("AA", "CA")
 
 
@@ -47,23 +47,17 @@ def check_stow(pacs: Peer, answer: Answer) -> None:
 
 def check_hl7(receiver: str, message: bytes, answer: bytes) -> bool:
     """Whether the answer acknowledges this HL7 v2 message; False if it is no ACK at all."""
-    text = answer.decode(errors="replace")
-    found = _ACKNOWLEDGEMENT.search(text)
-    if not found:
+    if (ack := read_ack(answer)) is None:
         return False
-    separator = found[1]
-    code, control_id, said = (field.strip() for field in [*found[2].split(separator), "", ""][:3])
-    if code.upper() not in _TAKEN:
-        errors = [line[4:] for line in text.splitlines() if line.startswith(f"ERR{separator}")]
-        reason = " ".join([said, *errors]).replace(separator, " ")
-        code = code.upper() if re.fullmatch("[ACac][ERer]", code) else "an unknown code"
+    if ack.code not in _TAKEN:
+        code = ack.code if ack.code in ("AE", "AR", "CE", "CR") else "an unknown code"
         # AR and CE blame the receiver, as in an outage. AE and CR object to the message.
         raise PeerError(
             f"{receiver} rejected the message with {code}.",
             lasting=code not in ("AR", "CE"),
-            reason=" ".join(reason.split()),
+            reason=ack.reason,
         )
-    if control_id and control_id.encode() != message.split(b"|", 10)[9]:
+    if ack.control_id not in ("", control_id(message)):
         raise PeerError(f"{receiver} acknowledged another message than the one sent.")
     return True
 

@@ -53,5 +53,5 @@ def _corrects(new: Arrival, old: Arrival) -> bool:
 
 def _void_others(connection: sa.Connection, study_uid: str, now: Identity, is_moved: bool) -> None:
     is_wrong = misfiled if is_moved else different_patients
-    if void_misfiled(connection, study_uid, lambda filed: is_wrong(filed, now)):
+    if void_misfiled(connection, study_uid, now, is_wrong):
         study_changed(connection, study_uid, now)

@@ -36,6 +36,7 @@ from cxrdraft.store.retention import purge
 log = logging.getLogger(__name__)
 
 _DRAFTERS = 2
+_ORDER_SECONDS = 2
 _BETWEEN_BATCHES_S = 0.25  # a writer that waits for SQLite tries again every 0.1 s
 _INCOMPLETE = Caution(
     code="incomplete_study",
@@ -95,7 +96,7 @@ class Pacs:
             except RefusalError:  # in doubt whose it is, and so whose prior
                 identity = None
             context = await self.priors.find(identity, options)
-            ordered = exam.identity and await asyncio.to_thread(self._ordered, exam.identity)
+            ordered = exam.identity and await self._ordered(exam.identity)
             return replace(context, warnings=(*warnings(exam), *context.warnings), identity=ordered)
 
         return await self._engine.draft(files, options, consult)
@@ -134,13 +135,14 @@ class Pacs:
         body = self.store.export(format, asked, self.settings.hl7)
         return Response(body, media_type=content_type(format))
 
-    def _ordered(self, film: Identity) -> Identity:
+    async def _ordered(self, film: Identity) -> Identity:
         """With its order's indication. An upload is drafted also while the database is down."""
         try:
-            indication = read_record(self.store.database, film).indication
-        except StoreUnavailableError:
+            async with asyncio.timeout(_ORDER_SECONDS):
+                record = await asyncio.to_thread(read_record, self.store.database, film)
+        except (StoreUnavailableError, TimeoutError):
             return film
-        return film.model_copy(update={"indication": indication})
+        return film.model_copy(update={"indication": record.indication})
 
     async def _draft(self, job: Job) -> None:
         files = await asyncio.to_thread(self.store.films, job.subject)
