@@ -145,3 +145,20 @@ def test_the_readers_urgency_is_over_the_lists(normal, revise):
     calm = revise(normal, settled={"pneumothorax": "present"}, urgent=False)
     assert not revise(calm, indication="Pain").urgent and "Urgent" not in calm.text
     assert revise(calm, urgent=None).urgent
+
+
+@pytest.mark.parametrize(
+    ("typed", "reassures"),
+    [
+        ("Minimal left basilar subsegmental atelectasis.", True),
+        ("Linear opacity at the right base, likely atelectasis.", True),
+        ("Left lower lobe atelectasis.", False),
+        ("New linear atelectasis.", False),
+        ("Mild left basal opacity, atelectasis or pneumonia.", False),
+        ("Mild opacity at the left base.", False),
+    ],
+)
+def test_only_a_little_atelectasis_leaves_the_reassurance(normal, add, typed, reassures):
+    report = add(normal, typed)
+    rest = texts(normal.sections.impression) * reassures
+    assert texts(report.sections.impression) == [typed, *rest] and not report.contradictions

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
-from cxrdraft.drafting.normal_lines import is_checked, why_not
-from cxrdraft.drafting.sentences import Part, family, key_of, line_id, parse, sentence_of
+from cxrdraft.drafting.normal_lines import is_checked
+from cxrdraft.drafting.reassurance import is_urgent, normal_impression, why_not_reassure
+from cxrdraft.drafting.sentences import Part, family, key_of, line_id, sentence_of
 from cxrdraft.drafting.situation import Situation, doubted, statement_id
-from cxrdraft.drafting.template import read_template
 from cxrdraft.findings.instances import instance_of, may_be_same, says_all
 from cxrdraft.findings.overlap import repeats
 from cxrdraft.reports.finding import Finding, Instance
@@ -24,13 +23,6 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 _CONTINUES = re.compile(r"(it|its|this|these|they|the (tip|largest|larger))\b", re.IGNORECASE)
-
-
-def is_urgent(finding: Finding) -> bool:
-    """Whether it is reported, and must be read first."""
-    facts = CATALOGUE[finding.name]
-    kinds = {finding.kind, *(each.kind for each in finding.instances)}
-    return is_reported(finding) and (facts.urgent or not kinds.isdisjoint(facts.urgent_kinds))
 
 
 def quotation_of(text: str, key: str, section: str) -> Sentence:
@@ -53,29 +45,6 @@ def impression_section(now: Situation, body: Sequence[Sentence]) -> list[Sentenc
         # Nothing is left to reassure with, and nothing matters more than this.
         lines = [*_repeated(now, body, everything=True), *_quoted(now, everything=True)]
     return list({line.id: line for line in lines}.values())
-
-
-def normal_impression(now: Situation) -> Iterator[Sentence]:
-    """The template's. A film that the model cannot judge gets no verdict."""
-    if any(warning.unfamiliar for warning in now.report.warnings):
-        return
-    for line in now.report.normal_impression or read_template(phrasebook.TEMPLATE).impression:
-        own = (
-            line.model_copy
-            if now.report.normal_impression
-            else partial(now.wording.normal, line.text)
-        )
-        yield now.line(line.id or line_id("normal", "impression", line.text), own)
-
-
-def why_not_reassure(line: Sentence, now: Situation) -> str | None:
-    """Why a normal impression cannot stay: never beside anything acute, even if open."""
-    if "overall" in parse(line).topics:
-        urgent = any(map(is_urgent, now.findings.values()))
-        return why_not(line, now) or ("an urgent finding is reported" if urgent else None)
-    # A line that the parser cannot place may reassure too, and so needs a clean film.
-    found = any(f.state in ("present", "indeterminate") for f in now.findings.values())
-    return "the film is not normal" if found or now.uncoded or now.unseen else None
 
 
 def _repeated(now: Situation, body: Sequence[Sentence], everything: bool) -> Iterator[Sentence]:

@@ -1,5 +1,7 @@
 """The one rule for whether a normal line of the draft's stays, and whether anything checked it."""
 
+from collections.abc import Collection
+
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
 from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out, speaks_for
@@ -14,14 +16,14 @@ def why_not(line: Sentence, now: Situation) -> str | None:
     return against_findings(line, now) or against_uncoded(line, now)
 
 
-def against_findings(line: Sentence, now: Situation) -> str | None:
+def against_findings(line: Sentence, now: Situation, spared: Collection[str] = ()) -> str | None:
     """The finding that makes it untrue, is still open, or cannot be assessed."""
     parsed = parse(line)
     names = [name for name in excluded_by(parsed, now.possible) if name not in line.affirms]
     # "No consolidation" is not safe beside an opacity, nor a normal mediastinum beside its aorta.
     related = (n for name in outright(line) for n in _related(name))
     names += [name for name in related if is_reported(now.possible.get(name))]
-    for name in names:
+    for name in (name for name in names if name not in spared):
         state = "reported" if is_reported(now.findings.get(name)) else "open on this film"
         return f"{describe(name)} is {state}"
     covered = {*ruled_out(parsed), *(GUARDED if "overall" in parsed.topics else ())}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS, NEVER_ASSESSED, describe
-from cxrdraft.drafting.impression import is_urgent
+from cxrdraft.drafting.reassurance import is_urgent
 from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.text import inert
 

@@ -7,10 +7,11 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
 from cxrdraft.drafting.contradictions import contradictions_of
 from cxrdraft.drafting.findings_section import findings_section
-from cxrdraft.drafting.impression import impression_section, is_urgent, why_not_reassure
+from cxrdraft.drafting.impression import impression_section
 from cxrdraft.drafting.normal_lines import why_not
 from cxrdraft.drafting.notices import notices_of
 from cxrdraft.drafting.order import FindingsOrder, Rank, importance, inserted
+from cxrdraft.drafting.reassurance import is_urgent, why_not_reassure
 from cxrdraft.drafting.sentences import key_of, parts_of
 from cxrdraft.drafting.situation import Situation, doubted, statement_id
 from cxrdraft.findings.addenda import with_addenda

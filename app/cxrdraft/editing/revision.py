@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.drafting.composer import normal_report
-from cxrdraft.drafting.impression import is_urgent
+from cxrdraft.drafting.reassurance import is_urgent
 from cxrdraft.drafting.sentences import family, key_of
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
