@@ -56,6 +56,9 @@ Follow-up film shows a new right effusion. | pleural_effusion right new
 Cannot assess heart size due to the large left effusion. | pleural_effusion left large
 Right pneumothorax with mediastinal shift, consistent with tension. | pneumothorax right tension; mediastinal_shift
 Large anterior mediastinal mass. |
+Nodules in the RUL (6 mm) and LLL (9 mm). | lung_lesion right upper-lobe 6.0 nodule; lung_lesion left lower-lobe 9.0 nodule
+Fractures of the right 4th, 5th and 6th ribs. | fracture right rib
+Heart size is obscured by the effusion. | pleural_effusion
 Consider edema. | edema possible
 Cavitating 4 cm mass in the left upper lobe. | cavity left upper-lobe 40.0; lung_lesion left upper-lobe 40.0 mass
 Button battery in the upper esophagus. | foreign_body battery
@@ -82,6 +85,8 @@ RECOMMENDATION: CT [urgent]. | recommendation
 The pneumothorax was discussed with the ward. | communication
 The left pneumothorax and the effusion were communicated to the team. | communication
 Dr Example was informed of the pneumothorax at 10:15. | communication
+CT would better characterise the mass. | recommendation
+The pneumothorax was larger yesterday. | earlier study
 History of pneumothorax. | history
 The prior study showed a left effusion. | earlier study
 There was no effusion on the previous film. | earlier study
@@ -110,6 +115,8 @@ Widened mediastinum concerning for aortic dissection. | mediastinum
 Left shoulder dislocation. | bones
 Dilated loops of bowel in the upper abdomen. | other
 The lungs are not clear. | lungs
+The heart is larger than before. | heart
+Heart size cannot be assessed owing to the body build. |
 Gallstones. | other
 The lungs are clear, but there is a gossypiboma. | other
 The heart, pericardium and lungs are normal. |

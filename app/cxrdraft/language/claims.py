@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from cxrdraft.clinical.assertions import Assertion, Topic
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -10,7 +11,7 @@ from cxrdraft.language.details import named_later, with_size_and_age
 from cxrdraft.language.devices import find_position, is_another
 from cxrdraft.language.knowledge import PARTS
 from cxrdraft.language.lexicon import Word
-from cxrdraft.language.phrases import Phrase, before
+from cxrdraft.language.phrases import LISTING, Phrase, before
 from cxrdraft.language.places import Location, find_places, named_places
 from cxrdraft.language.subjects import Subject, find_subjects
 from cxrdraft.reports.finding import Size
@@ -72,7 +73,12 @@ def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
         facts = CATALOGUE[finding]
         if facts.topic == "devices" and not kind and _is_part_of_device(phrases, index, finding):
             continue
-        kinds = [kind, *(PARTS[name].terms.get(finding) for name in phrase.parts)]
+        # "Fractures of the fourth, fifth and sixth ribs."
+        rest = takewhile(
+            lambda p: p.bare and p.joint in LISTING and not p.claims, phrases[index + 1 : index + 9]
+        )
+        parts = phrase.parts or [name for other in rest for name in other.parts]
+        kinds = [kind, *(PARTS[name].terms.get(finding) for name in parts)]
         if facts.positions:
             kinds.append(find_position(phrases, index, finding))
         elif phrase.stance != "denies":

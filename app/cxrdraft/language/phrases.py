@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Literal
 
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -91,7 +92,9 @@ def cut_phrases(words: Sequence[Word]) -> Iterator[Phrase]:
     """The phrases of a sentence, as yet all affirming."""
     joint: Joint = "stop"
     held: list[Word] = []
-    for word in words:
+    for word, following in zip_longest(words, words[1:]):
+        if word.text == "(" and following and following.millimetres:
+            continue  # "In the lingula (6 mm)" is one phrase.
         if cut := word.joint or _unmarked_joint(held, word):
             # In "no edema big nodule", it is the nodule that is big.
             end = len(held)
@@ -128,6 +131,8 @@ def _unmarked_joint(held: Sequence[Word], word: Word) -> Joint | None:
     if not held:
         return None
     if word.cue in ("denies", "doubts", "ignores", "keeps") and any(map(says, held)):
+        return "link"
+    if held[-1].hidden and held[-1].cue == "ignored" and word.text != "for":
         return "link"
     if word.findings:
         named = {finding for other in held for finding, _ in other.findings}

@@ -106,7 +106,7 @@ def _remark(remarks: Sequence[Remark], phrases: Sequence[Phrase]) -> Remark | No
     if remarks:
         return remarks[0]
     kinds = {word.says for phrase in phrases for word in phrase.words}
-    if "technique" in kinds:
+    if "technique" in kinds or any(word.hidden for phrase in phrases for word in phrase.words):
         return "technique"
     supposes = any(phrase.stance == "ignores" for phrase in phrases)
     return "history" if supposes or "patient" in kinds else None

@@ -41,7 +41,7 @@ def _first_remark(clause: Sequence[Phrase]) -> tuple[list[Phrase], Remark] | Non
     words = [word for phrase in clause for word in phrase.words]
     shows = any(word.says == "shows" or word.role == "opener" for word in words)
     earlier = any(word.says == "earlier" for word in words) and not any(
-        word.says == "today" or word.cue == "keeps" or word.change for word in words
+        word.says == "today" or word.cue == "keeps" or _compares(word, words) for word in words
     )
     for index, phrase in enumerate(clause):
         for at, word in enumerate(phrase.words):
@@ -53,6 +53,13 @@ def _first_remark(clause: Sequence[Phrase]) -> tuple[list[Phrase], Remark] | Non
             if word.says == "past" and earlier and not _is_relative(phrase, at):
                 return list(clause[:index]), "earlier study"
     return None
+
+
+def _compares(word: Word, words: Sequence[Word]) -> bool:
+    """ "Was unchanged from before" is said of this film, and "was larger yesterday" is not."""
+    if word.change in ("worse", "improved"):
+        return not any(other.text in ("yesterday", "previously", "ago") for other in words)
+    return word.change is not None
 
 
 def _is_relative(phrase: Phrase, verb: int) -> bool:

@@ -57,7 +57,8 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
         return phrase.stance == "denies" and _denies_normal(phrase)
     if phrase.findings:
         return False
-    odd = any(_is_odd_quality(w) for w in phrase.words if phrase.parts or not w.size)
+    of_part = any(name != "chest" for name in phrase.parts)
+    odd = any(_is_odd_quality(w) for w in phrase.words if of_part or not (w.size or w.change))
     if beside_finding and phrase.joint != "stop":
         # Most words beside a finding only describe it.
         first, last = phrase.words[0], phrase.words[-1]
@@ -68,7 +69,8 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
         return is_thing or (odd and bool(phrase.parts))
     # "No pneumothorax after the biopsy" only says when.
     when = phrase.joint == "with" and phrases[index - 1].stance == "denies" and not odd
-    if when or _is_about_the_study(phrases, index):
+    why = any(word.hidden for at in before(index) for word in phrases[at].words)
+    if when or (why and phrase.joint != "stop") or _is_about_the_study(phrases, index):
         return False
     unknown = any(
         (not w.known and len(w.text) > 1) or w.gravity == "harmless" for w in phrase.words
@@ -83,6 +85,8 @@ def _denies_normal(phrase: Phrase) -> bool:
 
 
 def _is_odd_quality(word: Word) -> bool:
+    if word.change == "worse":
+        return True
     if word.quality == "abnormal":
         return not word.text.startswith("finding")
     return bool(word.quality or word.embellishment == "texture") and not word.neutral

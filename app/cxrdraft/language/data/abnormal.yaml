@@ -13,6 +13,7 @@ abnormal:
     - (lymph|)adenopathy
     - pulmonary (arterial|artery|) hypertension
     - (aortic|great vessel) (injury|rupture)
+    - (right|right sided|double) aortic arch
     - (mediastinal|periaortic) (hematoma|haematoma)
   bones: [dislocat(ed|ion), subluxation, myeloma, osteomyelitis]
   # Or wherever the sentence puts it.
@@ -33,7 +34,7 @@ gravity:
              (degenerative|arthritic|osteoarthritic|senescent) (change|changes|disease|), djd, osteophyt(e|es|osis), spurring]
 
 # Words that report nothing by themselves.
-neutral: [tension, procedure, satisfactor(y|ily), adequate(ly|), good, appropriate(ly|), maintained, expected, usual, stable, smooth, symmetric(al|ally|), aligned, alignment, height(s|), aerated, aeration,
+neutral: [agree, preliminary, final, attending, resident, signed, reviewed, interpreted, dictated, tension, procedure, satisfactor(y|ily), adequate(ly|), good, appropriate(ly|), maintained, expected, usual, stable, smooth, symmetric(al|ally|), aligned, alignment, height(s|), aerated, aeration,
           inflated, inflation, expansion, well, limit(s|), range, age, portion(s|), aspect(s|), level(s|), position(ed|), space(s|), disc, disk, marking(s|), pattern, margin(s|), border(s|),
           visuali(z|s)ation, evaluation, assessment, appreciably, significantly, relatively, generally, largely, fairly, as, than, its, all, else, rest, remainder, remaining,
           see, thank you, thanks, end, report, note, comment(s|), lines, hardware, bowel gas, airway(s|), made, given, accounting, allowing, considering, magnified, magnification]

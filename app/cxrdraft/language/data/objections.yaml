@@ -19,7 +19,7 @@ objection:
   history: [in the (appropriate|right|correct|proper) clinical (setting|context), history, known, clinical(ly|), status post, s / p, post, following, after, despite, post( |)(operative|surgical), for (patient|the patient's|) age]
   recommendation: [recommend(ed|s|ation|), follow( |)up, correlat(e|ion), consider, (should|could|may|might|must|to) (also|) be (considered|excluded|ruled out), advised, should, please, further]
   number: [cm, mm, centimeter(s|), millimeter(s|), measur(es|ing|e), (one|two|three|four|five|six|seven|eight|nine|ten),
-           (first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth), (t|l) (1|2|3|4|5), t (6|7|8|9|10|11|12)]
+           (first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth), (st|nd|rd|th), (t|l) (1|2|3|4|5), t (6|7|8|9|10|11|12)]
   device position: [tip(s|), terminat(es|ing|e), position(ed|), in place, placement, carina, svc, cavoatrial, cours(es|ing)]
   view or technique: [lateral, view(s|), pa, ap, frontal, ct, mri, portable, supine, upright, technique, rotated, rotation, lordotic,
                       radiographs, films, images, limited, not (well|optimally) (seen|visualized|visualised|demonstrated), retrosternal, posterior(ly|), anterior(ly|),

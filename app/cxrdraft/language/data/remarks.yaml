@@ -8,6 +8,7 @@ advice:
   # What came before is advised: "A drain is recommended."
   trails: [recommended, advised, advisable, warranted, required, needed, necessary, requested, planned, arranged, prudent, desirable, (is|are|be|as|if|clinically) indicated,
            (would|may|might|could|will) be (helpful|useful|beneficial|of value|of benefit|of help|reasonable|appropriate), (would|may|might|could) (help|clarify),
+           (would|could|will) (better|further|) (characterize|characterise|evaluate|assess|define|delineate), will (return|undergo|need|require|have),
            (should|could|can|may|must|to|needs to|will) be (obtained|performed|done|inserted|placed|sited|repeated|undertaken|attempted)]
   # What came before is on the film: "The tube should be withdrawn."
   acts: ["(should|could|can|must|to|needs to) be (removed|withdrawn|pulled|pulled back|retracted|advanced|repositioned|replaced|resited|drained|followed|evaluated|assessed|
@@ -44,4 +45,5 @@ hidden:
     - (is|are) (difficult|impossible|hard) to (assess|evaluate|judge|determine)
     - (not|incompletely) (fully|completely|entirely|) (included|imaged|covered)
     - (excluded from|outside|outside of|out of|beyond) (the|) (field of view|field|view|film|image|radiograph)
+    - size is (obscured|masked)
     - (cut off|clipped|collimated off|unassessable)
