@@ -49,6 +49,17 @@ def test_wording(run, site):
     assert "| prior alone" in run("study", "wording", "--corpus", site)
 
 
+def test_retrieval(run, site, tmp_path):
+    results = json.loads(run("study", "retrieval", "--corpus", site, "--json", "--out", tmp_path))
+    assert results["named"]["a fixed list, chosen on these films"]["value"] == 1
+    assert results["different"]["with diverse"]["value"] >= 3
+    keys = [figures["per_report"]["count"] for figures in results["keys"].values()]
+    # Two lines are opened, typed and entered, and three normal lines are deleted.
+    assert keys[0] == len("Cardiomegaly.") + len("Effusion.") + 2 * 2 + 3
+    assert keys[2] <= keys[1]
+    assert "| the draft with offers" in (tmp_path / "results.md").read_text()
+
+
 def test_a_study_needs_reports_to_retrieve(run, site):
     with pytest.raises(CxrdraftError, match="train split"):
         run("study", "harm", "--corpus", site, "--split", "all")

@@ -11,9 +11,11 @@ from cxrdraft.lab.bench.large_bank import recall
 from cxrdraft.lab.studies.evidence import harm
 from cxrdraft.lab.studies.generator import copied, spans
 from cxrdraft.lab.studies.harm import by_quartile, gate_effect
+from cxrdraft.lab.studies.keys import taking, typing
 from cxrdraft.lab.studies.packet import Key
 from cxrdraft.lab.studies.pools import Retrieved, agreement, changes, retrieve
 from cxrdraft.lab.studies.ratings import Ratings, summarise
+from cxrdraft.reports.sentence import Sentence
 
 HEART, FLUID = "cardiomegaly", "pleural_effusion"
 # Four studies: a large heart; an effusion; both; neither.
@@ -161,3 +163,16 @@ def test_ratings_and_agreement():
 def test_ratings_that_cannot_be_summarised(files, message):
     with pytest.raises(CxrdraftError, match=message):
         summarise(KEY, files)
+
+
+def test_a_reader_takes_an_offer_as_soon_as_one_fits():
+    def offer(text):
+        shown = {"ef": ["Left effusion.", "Right effusion."]}.get(text, ["No pneumothorax."])
+        return [Sentence(text=one) for one in shown]
+
+    wanted = ("pleural_effusion", "right")
+    assert taking(offer, "Right effusion.".__eq__, *wanted) == len(
+        ["new", "e", "f", "down", "take"]
+    )
+    assert typing(*wanted) == 1 + len("Right effusion.") + 1
+    assert taking(offer, lambda _: False, *wanted) == len("effus ri") + typing(*wanted)

@@ -21,12 +21,6 @@ def offers(drafter, film):
     def offers(text, replacing="", films=films, box=None, **revision):
         report = draft_of(drafter, film, *seen)
         report = drafter.revise(report, Revision(**revision)) if revision else report
-        lines = [
-            line if line.source else line.model_copy(update={"owner": "reader"})
-            for line in report.sections.findings
-        ]
-        sections = report.sections.model_copy(update={"findings": tuple(lines)})
-        report = report.model_copy(update={"sections": sections})
         return drafter.offer(report, films, Wanted(text=text, k=10, box=box), replacing)
 
     return offers

@@ -4,6 +4,7 @@ An offer is the reader's choice. So, unlike a line of the draft, it may report w
 not find, and may name a size or a lobe.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -24,10 +25,12 @@ from cxrdraft.reports.report import Report
 from cxrdraft.reports.retrieval import Hit, Wanted
 from cxrdraft.retrieval.arrays import Flags
 from cxrdraft.retrieval.entries import Entry
-from cxrdraft.retrieval.order import by_detail, by_finding, in_order
+from cxrdraft.retrieval.order import NORMAL, by_detail, by_finding, in_order
 from cxrdraft.retrieval.ranker import Ranker
 from cxrdraft.retrieval.search import places
 from cxrdraft.retrieval.support import FilmEvidence, without_film
+
+_DENYING = re.compile(r"\b(?:no\s|norm|neg|clear|unrem|intact|without)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -109,8 +112,8 @@ class Offers:
             is_new = entry.text not in there and entry.source(without) is not None
             return is_new and said.allows(read_line(entry.text))
 
-        normal = sum(bool(line.denies) and not line.affirms for line in report.sections.findings)
-        ranked = in_order(found, query, keep, by_detail if wanted.text else by_finding, normal)
+        distinct = by_detail if wanted.text else by_finding
+        ranked = in_order(found, query, keep, distinct, _least_needed(report, wanted))
         return [
             hit_of(one, region or (own_region(one, film) if film else None), without)
             for one in islice(ranked, wanted.k)
@@ -131,3 +134,13 @@ class Offers:
 
     def _passing(self, said: Said) -> list[Flags]:
         return [ranker.bank.groups.passing(said.allows) for ranker in self._rankers]
+
+
+def _least_needed(report: Report, wanted: Wanted) -> list[str]:
+    """What the report says already, once for each step that its offers move down."""
+    if wanted.box:
+        return [NORMAL]
+    stated = [finding.name for finding in report.findings if is_reported(finding)]
+    if not wanted.text:
+        stated += [question.finding for question in report.questions]
+    return stated * 2 if _DENYING.search(wanted.text) else stated * 2 + [NORMAL] * 5

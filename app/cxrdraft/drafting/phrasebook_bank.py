@@ -41,7 +41,8 @@ def _statements(name: str) -> Iterator[str]:
     sides = (None, *get_args(Side) * facts.has_side)
     details: list[dict[str, str]] = [{}, *({"kind": kind} for kind in facts.kinds)]
     details += [{"level": level} for level in get_args(Level) * facts.has_level]
-    details += [{"size": size} for size in get_args(Size) * facts.has_size]
+    if "mass" not in facts.kinds:  # a nodule is sized in millimetres
+        details += [{"size": size} for size in get_args(Size) * facts.has_size]
     for side, detail in product(sides, details):
         known = {"name": name, "probability": 1, "state": "present", "side": side, **detail}
         yield phrasebook.statement(Finding.model_validate(known))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
-from cxrdraft.clinical.catalogue import describe
+from cxrdraft.clinical.catalogue import CATALOGUE, describe
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.reports.retrieval import Why
 from cxrdraft.retrieval.arrays import Vectors
@@ -17,7 +17,7 @@ from cxrdraft.retrieval.ranker import REPEAT, Found
 
 Thing = Callable[[Assertion], Hashable]
 
-_NORMAL = ("",)  # sentences that affirm nothing all repeat each other
+NORMAL = ""  # the one subject of all sentences that affirm nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,8 @@ def by_detail(claim: Assertion) -> Hashable:
     """They are two things, for someone who has already chosen the finding."""
     if claim.polarity == "denied":
         return by_finding(claim)
-    return claim.finding, claim.side, claim.level, claim.size
+    kind = None if claim.kind in CATALOGUE[claim.finding].plain_terms else claim.kind
+    return claim.finding, claim.side, claim.level, claim.size, kind
 
 
 def in_order(
@@ -46,31 +47,33 @@ def in_order(
     query: Vectors,
     keep: Callable[[Entry, float], bool],
     distinct: Thing | None = None,
-    normal_lines: int = 0,
+    counted: Iterable[str] = (),
 ) -> Iterator[Ranked]:
     """Those that `keep` takes, given their similarity; with `distinct`, if they say a new thing.
 
-    `normal_lines` that a report has already count as better hits.
+    `counted` are findings, or NORMAL, that count as if better hits had been about them.
     """
     waiting = [(-round(one.total, 4), turn, 0, one) for turn, one in enumerate(found)]
     heapq.heapify(waiting)
-    hits_on, said = Counter(_NORMAL * normal_lines), set[Hashable]()
+    hits_on, said = Counter[Hashable](counted), set[Hashable]()
     while waiting:
-        _, turn, counted, one = heapq.heappop(waiting)
+        _, turn, known, one = heapq.heappop(waiting)
         entry = one.bank.entries.get(one.id)
         things = _things(entry.reading, distinct) if distinct else None
         if things and things <= said:
             continue
-        subjects = affirmed(entry.reading) or _NORMAL
-        repeats = max(hits_on[name] for name in subjects)
+        subjects = affirmed(entry.reading) or (NORMAL,)
+        # Among one finding's variants, each side is shown before a second wording of the first.
+        sided = {(c.finding, c.side) for c in entry.reading.affirmed if distinct is by_detail}
+        repeats = sum(max(map(hits_on.__getitem__, some), default=0) for some in (subjects, sided))
         total = round(one.total - REPEAT * repeats, 4)
-        if repeats > counted:
+        if repeats > known:
             heapq.heappush(waiting, (-total, turn, repeats, one))
             continue
         row = one.bank.index.row(one.id)
         score = round(float(row[: len(query)] @ query), 4)
         if keep(entry, score):
-            hits_on.update(subjects)
+            hits_on.update((*subjects, *sided))
             said.update(things or ())
             why = _why(one, entry, float(row[-1]), repeats, total)
             yield Ranked(entry, score if row[: len(query)].any() else None, why)

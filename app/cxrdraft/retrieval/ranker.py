@@ -23,7 +23,7 @@ from cxrdraft.retrieval.words import WordIndex
 
 # What similarity and wording, and each better hit on the same finding, weigh against the
 # logarithm of the evidence. Both were chosen on `val`.
-SIMILARITY = 1.0
+SIMILARITY = 0.5
 REPEAT = 1.4
 
 _UNUSUAL_KIND = math.log(0.5)  # no network tells a hemothorax from any other effusion

@@ -23,13 +23,14 @@ SIDES: tuple[Side | None, ...] = (*get_args(Side), None)
 LEVELS: tuple[Level | None, ...] = (*get_args(Level), None)
 
 # These were chosen on the `val` films of Open-i and NIH.
-_UNJUDGED = 0.01  # the chance of a finding that nothing has judged
+_UNJUDGED = 0.003  # the chance of a finding that nothing has judged
 _OF_WIDER = 0.2  # the chance of a kind, such as pneumonia, given its wider finding
 _REACH = 0.05  # of the film's side: how far from a place its evidence may lie
 _FOCUS = 1.6  # the power to which a map is raised
 _DENIABLE = 0.1  # up to this chance, to deny a finding costs nothing
-_BOTH = {True: 2.0, False: 0.5}  # the odds of "bilateral" for an even map, by `often_bilateral`
-_UNSAID = {"side": 0.3, "level": 0.6}  # a detail that is less likely than this is best left out
+# By `often_bilateral`: one side needs this many times the other's evidence to beat "bilateral".
+_BOTH = {True: 2.0, False: 0.5}
+_UNSAID = {"side": 0.3, "level": 0.9}  # a detail that is less likely than this is best left out
 _LEAST = 1e-4
 
 
@@ -117,14 +118,14 @@ class FilmEvidence:
         left, right = np.moveaxis(_shares(nearby, sides, SIDES[:2]), 2, 0)
         often = np.array([_BOTH[CATALOGUE[name].often_bilateral] for name in NAMES])
         odds = np.stack([left * left, right * right, often * left * right], 2)
-        return np.asarray(odds / (odds.sum(2, keepdims=True) + _LEAST), np.float32)
+        return np.asarray(odds / (odds.sum(2, keepdims=True) + 1e-12), np.float32)
 
 
 def without_film(probabilities: Mapping[str, float]) -> Support:
-    """One row, in which no side or level is likelier than another."""
+    """One row, in which no side or level is likely enough to be named unasked."""
     chances = chances_of(probabilities)
     evidence = np.hstack([chances, _denials(chances), np.prod(1 - chances)])
-    even = np.full((1, len(NAMES), 3), 1 / 3, np.float32)
+    even = np.full((1, len(NAMES), 3), 0.2, np.float32)
     return Support(
         _log(evidence[None]), _agreement(even, _UNSAID["side"]), _agreement(even, _UNSAID["level"])
     )
