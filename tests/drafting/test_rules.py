@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 from cxrdraft import Options, Query, RefusalError
+from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.drafting.wording import Wording
 from cxrdraft.evaluation.audit import breaches
 from cxrdraft.language import label_report, read_sentence, split_sections
+from cxrdraft.reports.finding import Finding, Instance, Region
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.text import findings_lines, impression_lines
 from drafts import LEFT_APEX, RIGHT_BASE, SURE, listed, sentences, showing, states, texts
@@ -227,3 +230,18 @@ def test_a_part_that_the_film_hides_has_no_line_and_breaks_no_rule(drafter, draf
     assert breaches("none", report, drafter.source_report) == []
     unexplained = report.model_copy(update={"warnings": ()})
     assert [b.rule for b in breaches("none", unexplained, drafter.source_report)] == ["complete"]
+
+
+@pytest.mark.parametrize(
+    ("zones", "said"),
+    [
+        (["right upper", "left middle", "left lower"], "Nodules or masses in both lungs."),
+        (["right upper", "right lower"], "Nodules or masses in the right upper and lower zones."),
+    ],
+)
+def test_several_instances_are_all_worded_and_marked(zones, said):
+    regions = [Region(zone=z, box=(0, 0, 1, 1), point=(0, 0)) for z in zones]
+    own = [Instance(side=r.zone.split()[0], level=r.zone.split()[1], region=r) for r in regions]
+    finding = Finding(name="lung_lesion", probability=1, state="present").with_instances(own)
+    sentence = Wording().statement(phrasebook.as_phrased(finding), "findings")
+    assert (sentence.text, sentence.regions) == (said, tuple(regions))

@@ -4,7 +4,7 @@ import pytest
 
 from cxrdraft.editing.signing import signed
 from cxrdraft.reports.requests import Line
-from drafts import LEFT_APEX, SURE, listed, states, texts
+from drafts import LEFT_APEX, SURE, listed, sentences, states, texts
 
 
 @pytest.fixture(scope="module")
@@ -162,3 +162,17 @@ def test_only_a_little_atelectasis_leaves_the_reassurance(normal, add, typed, re
     report = add(normal, typed)
     rest = texts(normal.sections.impression) * reassures
     assert texts(report.sections.impression) == [typed, *rest] and not report.contradictions
+
+
+def test_a_report_that_is_typed_in_whole_is_the_readers_even_where_the_draft_agrees(normal, revise):
+    body = ["Right lung contusion.", normal.sections.findings[-1].text, "Trachea central."]
+    report = revise(normal, findings=body, impression=texts(normal.sections.impression), mend=True)
+    assert {line.owner for line in sentences(report)} == {"reader"}
+    assert "\n".join(body) in report.text and not report.contradictions
+
+
+def test_another_lobe_in_the_impression_is_flagged(normal, revise):
+    slip = "Right lower lobe nodule."
+    assert flagged(revise(normal, findings=["Right upper lobe nodule."], impression=[slip])) == [
+        slip
+    ]

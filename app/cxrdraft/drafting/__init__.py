@@ -1,1 +1,1 @@
-"""From candidates to a draft: gate, duplicates, contradictions, composer."""
+"""The findings list, and a reader's lines if there are any → the lines of a report."""

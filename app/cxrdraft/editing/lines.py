@@ -7,19 +7,21 @@ from itertools import count
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.sentences import line_id, parse, sentence_of
 from cxrdraft.reports.report import Report
-from cxrdraft.reports.requests import Line
+from cxrdraft.reports.requests import Line, Revision
 from cxrdraft.reports.sentence import Sentence
 
 
 def read_lines(
-    sent: Sequence[str | Line], section: str, report: Report, bank: Quotations | None
+    revision: Revision, section: str, report: Report, bank: Quotations | None
 ) -> tuple[Sentence, ...]:
     """A line that was there stays what it was. Any other is the reader's, to the character."""
     old: Sequence[Sentence] = getattr(report.sections, section)
-    fields = {question.text for question in report.questions}
-    given = [Line(text=line) if isinstance(line, str) else line for line in sent]
-    given = [line for line in given if line.text.strip() and line.text not in fields]
-    kept = list(_matched(given, old))
+    given = _given(getattr(revision, section), report)
+    named = {line.id for line in given}
+    anew = _is_written_anew(_given(revision.findings or (), report), report)
+    kept = list(
+        _matched(given, [s for s in old if not anew or s.owner == "reader" or s.id in named])
+    )
     taken = {line.id for line in kept if line}
     lines: list[Sentence] = []
     for line, same in zip(given, kept, strict=True):
@@ -31,6 +33,20 @@ def read_lines(
             taken.add(same.id)
         lines.append(same)
     return tuple(lines)
+
+
+def _given(sent: Sequence[str | Line], report: Report) -> list[Line]:
+    """Less blank lines, and the questions that a client sends back as it was shown them."""
+    fields = {question.text for question in report.questions}
+    given = (Line(text=line) if isinstance(line, str) else line for line in sent)
+    return [line for line in given if line.text.strip() and line.text not in fields]
+
+
+def _is_written_anew(given: Sequence[Line], report: Report) -> bool:
+    """In a report that is typed in whole, a sentence is the reader's even if the draft had it."""
+    old = report.sections.findings
+    kept = sum(line is not None for line in _matched(given, old))
+    return 2 * kept < len(old) and 2 * kept < len(given)
 
 
 def _matched(given: Sequence[Line], old: Sequence[Sentence]) -> Iterator[Sentence | None]:

@@ -47,9 +47,9 @@ def revise(base: Report, revision: Revision, wording: Wording) -> Report:
 def _with_lines(base: Report, revision: Revision, wording: Wording) -> Report:
     """With the sections that were sent, and a note of what the reader took out of them."""
     sent = {
-        name: read_lines(lines, name, base, wording.quotations)
+        name: read_lines(revision, name, base, wording.quotations)
         for name in (*BOTH, "recommendations")
-        if (lines := getattr(revision, name)) is not None
+        if getattr(revision, name) is not None
     }
     old, new = base.sections, base.sections.model_copy(update=sent)
     edits = _withdrawn(

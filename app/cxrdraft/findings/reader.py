@@ -193,15 +193,26 @@ class _Entry:
             alike = [i for i, each in enumerate(found) if not differences(each, own)]
             if in_findings and len(alike) == 1:
                 found[alike[0]] = joined(found[alike[0]], own)
-            elif not in_findings or (not alike and self._widens(own, found)):
+            elif not in_findings or (not alike and self._is_further(own, found)):
                 found.append(own)
         return found
 
-    def _widens(self, own: Instance, found: Sequence[Instance]) -> bool:
-        """Whether the impression puts on both sides what may well be on both."""
+    def _is_further(self, own: Instance, found: Sequence[Instance]) -> bool:
+        """Whether the impression may mean another one. Another side or lobe is a slip."""
         sides = {each.side for each in found}
-        is_known = "bilateral" in sides or sides >= {"left", "right"}
-        return own.side == "bilateral" and CATALOGUE[self.name].multiple and not is_known
+        if not CATALOGUE[self.name].multiple:
+            return False
+        if own.side == "bilateral" and not ("bilateral" in sides or sides >= {"left", "right"}):
+            return True
+        near = [
+            each
+            for each in found
+            if "bilateral" in (each.side, own.side) or "side" not in differences(each, own)
+        ]
+        differing = [differences(each, own) - {"side"} for each in near]
+        return all(d & {"level", "size"} for d in differing) and any(
+            "lobe" not in d for d in differing
+        )
 
     def _disagrees(self, own: Instance, decided: Instance) -> bool:
         differing = differences(own, decided) - {"kind", "change", "millimetres"}

@@ -22,7 +22,7 @@ class Contradiction(Value):
 
 
 class Dropped(Value):
-    """A good candidate that was left out."""
+    """A good candidate that was left out. Only stored drafts of release 0.1 have a `duplicate`."""
 
     text: str
     reason: Literal["unsupported", "duplicate", "contradiction"]
