@@ -11,6 +11,7 @@ from io import BytesIO
 from pydicom import Dataset, FileMetaDataset
 from pydicom.uid import ComputedRadiographyImageStorage, ExplicitVRLittleEndian
 
+from cxrdraft.detectors.panel import Panel
 from cxrdraft.exchange.hl7.acks import read_ack
 from cxrdraft.exchange.transport.peers import PeerError
 from cxrdraft.imaging import read_identity
@@ -63,6 +64,7 @@ class Wording:
 
     def __init__(self):
         self.metrics, self.drafter = Metrics(), self
+        self.detectors = Panel((), None, "cpu")
 
     async def draft(self, files, options, consult):
         identities = [read_identity(file) for file in files]

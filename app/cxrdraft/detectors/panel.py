@@ -40,6 +40,8 @@ class Panel:
             )
         self._members = [(file, _open(file, device)) for file in files]
         self._vendors = {f.name: each for f, each in self._members if isinstance(each, VendorSr)}
+        self.services = {file.name for file in files if file.url}
+        self.has_vendors = bool(self._vendors)
         self.fingerprints = {file.name: file.fingerprint for file in files}
         self.fits = read_fits(model, self.fingerprints) if files else {}
 

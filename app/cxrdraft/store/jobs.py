@@ -19,6 +19,7 @@ from cxrdraft.store.tables import drafts, jobs
 
 DRAFT = "draft"
 PRIOR = "prior"  # seek a study's prior and its order's indication again
+DETECT = "detect"  # ask the outside detectors about a drafted study again
 # These keep only the last to come. The PACS keeps every SR, and each names its predecessor.
 _OVERWRITING = ("webhook", "mllp")
 # A job that was scheduled further in the future than this has seen the clock step back.

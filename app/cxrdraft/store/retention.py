@@ -15,6 +15,7 @@ from cxrdraft.store.stored import last_signed, stored_draft
 from cxrdraft.store.studies import study_changed, update_study
 from cxrdraft.store.tables import (
     audit,
+    detections,
     drafts,
     images,
     jobs,
@@ -66,6 +67,11 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     old_images = sa.select(studies.c.study_uid).where(
         studies.c.touched < images_before, with_images, ~undrafted
     )
+    old_results = sa.select(studies.c.study_uid).where(
+        studies.c.touched < images_before,
+        studies.c.study_uid.in_(sa.select(detections.c.study_uid)),
+        ~undrafted,
+    )
     expired = drafts.c.signed == sa.false(), drafts.c.touched < drafts_before, ~undelivered, ~spared
     was_signed = sa.exists().where(versions.c.study_uid == drafts.c.study_uid, versions.c.signed)
     follows_signature = drafts.c.is_current & was_signed
@@ -78,10 +84,11 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
         audit.c.time < now - settings.audit_retention_days * _DAY
     )
     of_draft = versions.c.report_id, reviews.c.report_id, worklist.c.report_id, jobs.c.subject
-    of_study = studies.c.study_uid, worklist.c.study_uid, name_words.c.study_uid
+    of_study = [table.c.study_uid for table in (studies, worklist, name_words, detections)]
     full = [
         expire_feed(database, drafts_before),
         _delete(database, old_images, _STUDIES_OF_IMAGES, images.c.study_uid),
+        _delete(database, old_results, _ROWS, detections.c.study_uid),
         _delete(database, old_drafts, _ROWS, drafts.c.id, *of_draft),
         _delete(database, old_studies, _ROWS, *of_study),
         _delete(database, old_entries, _ROWS, audit.c.id),

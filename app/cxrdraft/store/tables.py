@@ -100,6 +100,15 @@ images = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
+# The SRs in which a vendor's detector gave its results.
+detections = Table(
+    "detections",
+    metadata,
+    Column("study_uid", Text, primary_key=True),
+    Column("sop_uid", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
 drafts = Table(
     "drafts",
     metadata,

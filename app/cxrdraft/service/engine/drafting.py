@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from cxrdraft.errors import RefusalError
+from cxrdraft.findings.outside.answers import NO_ANSWERS, Answers
 from cxrdraft.imaging import Identity, read_identity
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam
@@ -37,6 +38,7 @@ class Context:
     prior: Prior | None = None
     warnings: tuple[Caution, ...] = ()
     identity: Identity | None = None
+    documents: Sequence[bytes] = field(default=(), repr=False)  # the SRs of vendors' detectors
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class Drafted:
     exam: Exam
     prior: Prior | None
     options: Options = field(repr=False)
+    away: tuple[str, ...] = ()  # the detectors that are services, and gave no answer
+
+    def lacks_detector_of(self, earlier: Report) -> bool:
+        """Whether it went without a service that an earlier draft had."""
+        return any(f" and {name} and " in f" and {earlier.detector} and " for name in self.away)
 
 
 class Engine:
@@ -61,6 +68,7 @@ class Engine:
         self._hashing = Stage("hash", settings.decode_threads, metrics)
         self._reading = Stage("read", settings.decode_threads, metrics)
         self._encoding = Stage("encode", 1, metrics)
+        self._detecting = Stage("detect", settings.max_pending, metrics)
         self._composing = Stage("compose", 2, metrics)
         batch = settings.max_batch or drafter.encoder.batch
         self._batcher = Batcher(self._encode_batch, self._encoding, batch)
@@ -87,16 +95,18 @@ class Engine:
                 self.metrics.scanners.refused(whose)
                 raise
             context = await consult(exam) if consult else Context()
+            answers = await self._ask(exam, files, context.documents)
             warnings = (*exam.warnings, *context.warnings)
             exam = replace(exam, identity=context.identity or exam.identity, warnings=warnings)
             completed = self._completed(options, context.prior)
             report = await self._composing.run(
-                lambda: self.drafter.compose(exam, encodings, completed)
+                lambda: self.drafter.compose(exam, encodings, completed, answers=answers)
             )
-        if not overrules_model(options):
+        if not (overrules_model(options) or options.detected):
             self.metrics.count(report)
             self.metrics.scanners.drafted(exam.identity, report.findings)
-        return Drafted(report, exam, context.prior, options)
+        away = tuple(name for name in answers.missing if name in self.drafter.detectors.services)
+        return Drafted(report, exam, context.prior, options, away)
 
     async def compare(self, report: Report, options: Options, context: Context) -> Report:
         """A draft with another prior, or with none, when its films are no longer at hand."""
@@ -125,7 +135,8 @@ class Engine:
 
     async def aclose(self) -> None:
         """Release threads and connections."""
-        for stage in (self._hashing, self._reading, self._encoding, self._composing):
+        stages = self._hashing, self._reading, self._encoding, self._detecting, self._composing
+        for stage in stages:
             stage.close()
         await self.store.close()
 
@@ -153,6 +164,12 @@ class Engine:
         await self._cache.put(key, EncodedStudy(Outline.of(exam), encodings))
         return exam, encodings
 
+    async def _ask(self, exam: Exam, files: Sequence[bytes], documents: Sequence[bytes]) -> Answers:
+        """Apart from the cache, which so never holds a draft that went without a detector."""
+        if not (detectors := self.drafter.detectors):
+            return NO_ANSWERS
+        return await self._detecting.run(lambda: detectors.ask(exam, files, documents))
+
     def _encode_batch(self, squares: list[Square]) -> list[Encoding]:
         self.metrics.batch_size.observe(len(squares))
         return self.drafter.encode(squares)
@@ -161,6 +178,6 @@ class Engine:
 def overrules_model(options: Options) -> bool:
     """Whether the states are the caller's, and so fit for neither metrics nor the worklist.
 
-    A template changes only words, and a prior report is evidence that the model itself weighs.
+    A template changes only words, and a prior report or a detector's results are evidence.
     """
-    return bool(options.settled or options.detected) or options.sensitivity != "normal"
+    return bool(options.settled) or options.sensitivity != "normal"

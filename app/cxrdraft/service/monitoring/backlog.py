@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.store.database import StoreFullError, StoreUnavailableError, check_writable
-from cxrdraft.store.jobs import DRAFT, PRIOR, count_jobs
+from cxrdraft.store.jobs import DETECT, DRAFT, PRIOR, count_jobs
 
 _PATIENCE_SECONDS = 2
 
@@ -26,7 +26,7 @@ class Backlog:
 
     def __init__(self, database: sa.Engine, destinations: Sequence[str], metrics: Metrics) -> None:
         self._database = database
-        self._none = dict.fromkeys((DRAFT, PRIOR, *destinations), 0)
+        self._none = dict.fromkeys((DRAFT, PRIOR, DETECT, *destinations), 0)
         self._metrics = metrics
         self._asking: asyncio.Task[_State] | None = None
 

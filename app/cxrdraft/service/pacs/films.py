@@ -3,23 +3,30 @@
 import asyncio
 from contextlib import suppress
 
+from cxrdraft.detectors.panel import Panel
+from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.transport.dicomweb import DicomWeb, Retrieved
 from cxrdraft.exchange.transport.peers import PeerError
+from cxrdraft.imaging import Identity
 from cxrdraft.imaging.limits import MAX_STUDY_BYTES
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs.intake import identify
 from cxrdraft.store.database import StoreUnavailableError
+from cxrdraft.store.detections import keep_detections, read_detections
 from cxrdraft.store.drafts import Store, StoredDraft
 from cxrdraft.store.withdrawal import all_withdrawn, withdraw
 
 _PULLS = 4
+_READ_SECONDS = 5
+_SETTLE_SECONDS = 30  # for the pull's own draft, after which another is seldom needed
 
 
 class Films:
     """Each method raises the Problem that a route answers with."""
 
-    def __init__(self, store: Store, archive: DicomWeb | None) -> None:
+    def __init__(self, store: Store, archive: DicomWeb | None, detectors: Panel) -> None:
         self._store = store
+        self._detectors = detectors
         self._archive = archive
         self._pulls = asyncio.Semaphore(_PULLS)
 
@@ -55,6 +62,16 @@ class Films:
                 return [found.get(image.sop_uid, b"") for image in images]
         raise Problem(404, "images_gone", "The images of this draft are no longer at hand.")
 
+    async def results(self, identity: Identity | None) -> list[bytes]:
+        """The SRs of vendors' detectors that were pushed or pulled, if the database answers."""
+        if identity and identity.study_uid and self._detectors.has_vendors:
+            with suppress(StoreUnavailableError, TimeoutError):
+                reading = asyncio.to_thread(
+                    read_detections, self._store.database, identity.study_uid
+                )
+                return await asyncio.wait_for(reading, _READ_SECONDS)
+        return []
+
     def _radiographs(self, study_uid: str, files: list[bytes]) -> list[bytes]:
         arrivals = [arrival for data in files if (arrival := identify(data))]
         if not arrivals or any(arrival.study_uid != study_uid for arrival in arrivals):
@@ -64,6 +81,11 @@ class Films:
         withdrawn = {uid for arrival in arrivals for uid in arrival.withdraws}
         with suppress(StoreUnavailableError):  # a draft that is not kept needs no database
             withdrawn = withdraw(self._store.database, study_uid, withdrawn)
+        if results := {
+            a.instance.sop_uid: a.data for a in arrivals if self._detectors.reads(a.data)
+        }:
+            with suppress(StoreUnavailableError, RefusalError):
+                keep_detections(self._store.database, study_uid, results, _SETTLE_SECONDS)
         films = {a.instance.sop_uid: a.data for a in arrivals if a.may_be_radiograph}
         if films and withdrawn >= films.keys():
             raise all_withdrawn()

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
+from cxrdraft.detectors.panel import Panel
 from cxrdraft.errors import RefusalError
 from cxrdraft.exchange.dicom.incoming import read_sr
 from cxrdraft.imaging.limits import check_study
@@ -16,6 +17,7 @@ from cxrdraft.service.pacs.intake import Arrival
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.current import NewDraft, make_current
 from cxrdraft.store.database import transaction, upsert
+from cxrdraft.store.detections import keep_detections
 from cxrdraft.store.feed import keep_reports
 from cxrdraft.store.jobs import DRAFT, Job, Queue, complete, enqueue, enqueue_deliveries
 from cxrdraft.store.pilot import note_outcome
@@ -29,8 +31,11 @@ from cxrdraft.store.withdrawal import replaced_in, withdrawn_from
 class Inbox:
     """Each step is one transaction, so a process may be killed between any two lines."""
 
-    def __init__(self, database: sa.Engine, settings: PacsSettings) -> None:
+    def __init__(
+        self, database: sa.Engine, settings: PacsSettings, detectors: Panel | None = None
+    ) -> None:
         self.database = database
+        self._detectors = detectors
         self._settings = settings
         self.queue = Queue(database, settings.lease_seconds)
 
@@ -110,6 +115,14 @@ class Inbox:
                 update_study(connection, job.subject, refusal_code=code, refusal_detail=detail)
                 study_changed(connection, job.subject, identity)
                 note_outcome(connection, job.subject, identity, self._settings.silent, refusal=code)
+
+    def receive_results(self, arrival: Arrival) -> bool:
+        """Keep an SR if it holds a named detector's results. Raises RefusalError for too many."""
+        if not (self._detectors and self._detectors.reads(arrival.data)):
+            return False
+        file = {arrival.instance.sop_uid: arrival.data}
+        keep_detections(self.database, arrival.study_uid, file, self._settings.settle_seconds)
+        return True
 
     def receive_report(self, arrival: Arrival) -> None:
         """Keep an SR if it is someone's signed report."""

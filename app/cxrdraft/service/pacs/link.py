@@ -23,6 +23,7 @@ from cxrdraft.service.engine.worker import Workers, work
 from cxrdraft.service.http.media_types import content_type
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.service.pacs.inbox import Inbox
+from cxrdraft.service.pacs.late_results import LateResults
 from cxrdraft.service.pacs.priors import Priors
 from cxrdraft.service.pacs.redrafting import Redrafter
 from cxrdraft.service.pacs.settings import PacsSettings
@@ -30,7 +31,7 @@ from cxrdraft.store.current import NewDraft
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store, StoredDraft
 from cxrdraft.store.hospital import read_record
-from cxrdraft.store.jobs import DRAFT, PRIOR, Job
+from cxrdraft.store.jobs import DETECT, DRAFT, PRIOR, Job
 from cxrdraft.store.retention import purge
 
 log = logging.getLogger(__name__)
@@ -56,12 +57,13 @@ class Pacs:
         self._engine = engine
         self.archive = settings.archive() if settings.pacs_url else None
         self.store = store
-        self.inbox = Inbox(self.store.database, settings)
-        films = Films(self.store, self.archive)
-        self.films, self._pull = films.of_draft, films.pull
+        self.inbox = Inbox(self.store.database, settings, engine.drafter.detectors)
+        films = Films(self.store, self.archive, engine.drafter.detectors)
+        self.films, self._pull, self._results = films.of_draft, films.pull, films.results
         seconds = settings.prior_timeout_seconds
         self.priors = Priors(self.store, self.archive, films, seconds, engine.metrics)
         self._redrafter = Redrafter(store, self.inbox, self.priors, films, engine)
+        self._late = LateResults(store, self.inbox, self.priors, self._redrafter, engine)
         self._open = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -70,7 +72,8 @@ class Pacs:
         queue, metrics = self.inbox.queue, self._engine.metrics
         drafters = (work(queue, DRAFT, self._draft, metrics) for _ in range(_DRAFTERS))
         updater = work(queue, PRIOR, self._redrafter.update, metrics)
-        self._open.push_async_callback(Workers([*drafters, updater, self._expire()]).stop)
+        late = work(queue, DETECT, self._late.update, metrics)
+        self._open.push_async_callback(Workers([*drafters, updater, late, self._expire()]).stop)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -96,6 +99,7 @@ class Pacs:
             except RefusalError:  # in doubt whose it is, and so whose prior
                 identity = None
             context = await self.priors.find(identity, options)
+            context = replace(context, documents=await self._results(exam.identity))
             ordered = exam.identity and await self._ordered(exam.identity)
             return replace(context, warnings=(*warnings(exam), *context.warnings), identity=ordered)
 
@@ -114,6 +118,7 @@ class Pacs:
             return drafted.report
         made_with = drafted.prior, drafted.options, self._engine.drafter.carry_over
         kept = await asyncio.to_thread(self.store.keep, drafted.report, identity, *made_with)
+        await self._late.expect(identity.study_uid, drafted)
         return kept.report
 
     def render(self, format: str, report: Report, identity: Identity | None) -> Response:
@@ -165,6 +170,7 @@ class Pacs:
         new = NewDraft(drafted.report, identity, drafted.prior, carry_over=carry_over)
         if report_id := await asyncio.to_thread(self.inbox.drafted, job, new):
             log.info("a pushed study was drafted", extra={"report_id": report_id})
+            await self._late.expect(job.subject, drafted)
 
     async def _expire(self) -> None:
         settings = self.settings

@@ -8,9 +8,8 @@ from dataclasses import replace
 from cxrdraft.errors import RefusalError, TryAgainError
 from cxrdraft.exchange.identity import conform
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
-from cxrdraft.service.engine.drafting import Context, Engine
+from cxrdraft.service.engine.drafting import Context, Drafted, Engine
 from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs.films import Films
 from cxrdraft.service.pacs.inbox import Inbox
@@ -67,21 +66,23 @@ class Redrafter:
             return None
         partial = [w for w in kept.report.warnings if w.code == "incomplete_study"]
         context = replace(context, warnings=(*partial, *context.warnings), identity=identity)
-        report = await self._from_films(kept, options, context)
-        if report is None:
+        drafted = await self.from_films(kept, options, context)
+        if drafted and not drafted.lacks_detector_of(kept.report):
+            report = drafted.report
+        else:
             indication = options.indication or identity.indication or None
             sections = kept.report.sections.model_copy(update={"indication": indication})
             headed = kept.report.model_copy(update={"sections": sections})
             report = await self._engine.compare(headed, options, context)
         return NewDraft(report, identity, context.prior, options, self._engine.drafter.carry_over)
 
-    async def _from_films(
+    async def from_films(
         self, kept: StoredDraft, options: Options, context: Context
-    ) -> Report | None:
+    ) -> Drafted | None:
         """None unless all the films are still at hand. With them the model weighs the prior too."""
 
         async def consult(_: Exam) -> Context:
-            return context
+            return replace(context, documents=await self._films.results(kept.identity))
 
         try:
             files = await self._films.of_draft(kept)
@@ -89,5 +90,5 @@ class Redrafter:
             return None
         if all(files):
             with suppress(RefusalError):
-                return (await self._engine.draft(files, options, consult)).report
+                return await self._engine.draft(files, options, consult)
         return None

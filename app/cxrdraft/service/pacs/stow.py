@@ -16,6 +16,7 @@ from cxrdraft.exchange.text import one_line
 from cxrdraft.imaging.radiograph import Instance
 from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.intake import Arrival, identify
+from cxrdraft.store.detections import note_withdrawn
 from cxrdraft.store.withdrawal import withdraw
 
 _OUT_OF_RESOURCES = 0xA700
@@ -35,7 +36,7 @@ class Outcome:
 
 
 def take(inbox: Inbox, files: Sequence[bytes], study_uid: str | None) -> list[Outcome]:
-    """Keep radiographs and signed SRs, and obey rejection notes. The rest is dropped."""
+    """Keep radiographs, detectors' results and signed SRs, and obey rejection notes."""
     outcomes = []
     by_study: dict[str, list[Arrival]] = defaultdict(list)
     for arrival in map(identify, files):
@@ -50,10 +51,7 @@ def take(inbox: Inbox, files: Sequence[bytes], study_uid: str | None) -> list[Ou
         elif arrival.may_be_radiograph:
             by_study[arrival.study_uid].append(arrival)
         else:
-            inbox.receive_report(arrival)
-            if withdrawn := arrival.withdraws:
-                withdraw(inbox.database, arrival.study_uid, withdrawn)
-            outcomes.append(Outcome(arrival.instance))
+            outcomes.append(Outcome(arrival.instance, _take_document(inbox, arrival)))
     for uid, arrivals in by_study.items():
         failure = None
         try:
@@ -62,6 +60,19 @@ def take(inbox: Inbox, files: Sequence[bytes], study_uid: str | None) -> list[Ou
             failure = _OUT_OF_RESOURCES
         outcomes += [Outcome(arrival.instance, failure) for arrival in arrivals]
     return outcomes
+
+
+def _take_document(inbox: Inbox, arrival: Arrival) -> int | None:
+    try:
+        if inbox.receive_results(arrival):
+            return None
+    except RefusalError:
+        return _OUT_OF_RESOURCES
+    inbox.receive_report(arrival)
+    if withdrawn := arrival.withdraws:
+        withdraw(inbox.database, arrival.study_uid, withdrawn)
+        note_withdrawn(inbox.database, arrival.study_uid, withdrawn)
+    return None
 
 
 def receipt(outcomes: Sequence[Outcome], accept: str) -> Response:
