@@ -9,14 +9,15 @@ from cxrdraft.errors import CxrdraftError
 from cxrdraft.evaluation.bootstrap import Estimate
 from cxrdraft.exchange.incoming import read_reports
 from cxrdraft.imaging import read_identity
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, Opinion
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.site.archive.export import read_export
 from cxrdraft.site.pilot.advice import advise
 from cxrdraft.site.pilot.disagreements import worst_disagreements
 from cxrdraft.site.pilot.reports import stored_pairs
+from cxrdraft.store.current import NewDraft, make_current
 from cxrdraft.store.database import transaction
-from cxrdraft.store.drafts import Store, make_current
+from cxrdraft.store.drafts import Store
 from cxrdraft.store.feed import keep_reports
 from cxrdraft.store.pilot import note_outcome, read_outcomes, read_returned
 from cxrdraft.store.retention import purge
@@ -44,15 +45,17 @@ def store(tmp_path, monkeypatch):
         yield opened
 
 
-def pushed(store, number, states=None, silent=True, **changes):
+def pushed(store, number, states=None, silent=True, opinions=(), **changes):
     """A study whose draft has these states; with none, a study that was refused."""
     whose = read_identity(tiny_film(number, **changes))
     with transaction(store.database) as connection:
         if states is None:
             return note_outcome(connection, whose.study_uid, whose, silent, refusal="not_chest")
-        findings = tuple(Finding(name=n, probability=0.1, state=s) for n, s in states.items())
+        findings = tuple(
+            Finding(name=n, probability=0.1, state=s, opinions=opinions) for n, s in states.items()
+        )
         draft = report().model_copy(update={"findings": findings})
-        kept = make_current(connection, draft, whose)
+        kept = make_current(connection, NewDraft(draft, whose))
         note_outcome(connection, whose.study_uid, whose, silent, kept.report.id)
 
 
@@ -216,3 +219,22 @@ def test_retention_spares_a_pilot_until_it_has_been_over_for_as_long(store, monk
     assert store.find(tags(0)["StudyInstanceUID"])
     assert held(431) == (0, 0)
     assert not store.find(tags(0)["StudyInstanceUID"])
+
+
+def test_the_page_shows_each_detector_alone_and_together(store, run, tmp_path):
+    for number in range(8):
+        sees = {"probability": 0.9, "state": "present"}
+        denies = {"probability": 0.1, "state": "absent"}
+        theirs = Opinion(source="<Acme>", **(sees if number < 4 else denies))
+        opinions = Opinion(source="cxrdraft", **denies), theirs
+        pushed(store, number, {"edema": "present" if number < 3 else "absent"}, opinions=opinions)
+    rows = [row(n, "IMPRESSION: Pulmonary edema." if n < 4 else NORMAL) for n in range(8)]
+    page, signed = tmp_path / "page.html", write_export(tmp_path / "signed.csv", rows)
+    summary = json.loads(run("pilot", "--reports", signed, "--out", page, "--json"))
+    scores = summary["detectors"]["edema"].items()
+    assert {source: (s["stated"], s["denied"], s["auroc"]["value"]) for source, s in scores} == {
+        "cxrdraft": (0, 4, 0.5),
+        "<Acme>": (4, 0, 1),
+        "together": (3, 1, 0.5),
+    }
+    assert "<th>&lt;Acme&gt;</th>" in page.read_text()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.findings.outside.answers import Score
@@ -40,4 +40,13 @@ class Detector(Protocol):
 
     def detect(self, study: Study) -> Output:
         """Raises UnavailableError."""
+        ...
+
+
+@runtime_checkable
+class Sender(Detector, Protocol):
+    """A detector that files its results in the study by itself."""
+
+    def wrote(self, file: bytes) -> bool:
+        """Whether a DICOM object holds its results."""
         ...

@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Self
 
 from cxrdraft.detectors.file import SETTING, DetectorFile, read_file
-from cxrdraft.detectors.http_service import HttpService
-from cxrdraft.detectors.interface import Detector, Study, UnavailableError
+from cxrdraft.detectors.interface import Detector, Sender, Study, UnavailableError
 from cxrdraft.detectors.onnx_model import OnnxModel
 from cxrdraft.detectors.scale import answer_of
-from cxrdraft.detectors.vendor_sr import VendorSr
 from cxrdraft.errors import CxrdraftError, RefusalError, TryAgainError
 from cxrdraft.findings.outside.answers import NO_ANSWERS, Answer, Answers
 from cxrdraft.findings.outside.calibration import read_fits
@@ -39,7 +37,7 @@ class Panel:
                 f"{SETTING} takes up to {_MOST} detectors, each under its own name."
             )
         self._members = [(file, _open(file, device)) for file in files]
-        self._vendors = {f.name: each for f, each in self._members if isinstance(each, VendorSr)}
+        self._vendors = {f.name: each for f, each in self._members if isinstance(each, Sender)}
         self.services = {file.name for file in files if file.url}
         self.has_vendors = bool(self._vendors)
         self.fingerprints = {file.name: file.fingerprint for file in files}
@@ -91,6 +89,8 @@ def _ask(study: Study, member: tuple[DetectorFile, Detector]) -> Answer | Cautio
         return answer_of(file, detector.detect(study))
     except (UnavailableError, RefusalError, TryAgainError) as error:
         log.log(logging.INFO if file.sr else logging.WARNING, "%s", error)
+    except Exception:  # a bug, but one that another's data led to, and the study needs its draft
+        log.exception("%s could not be asked.", file.name)
     # The cause is in the log alone, so that a draft says the same however the detector fails.
     why = "has sent no result that can be read" if file.sr else "gave no answer"
     message = f"{inert(file.name)} {why}, so this draft was made without it."
@@ -98,7 +98,10 @@ def _ask(study: Study, member: tuple[DetectorFile, Detector]) -> Answer | Cautio
 
 
 def _open(file: DetectorFile, device: str) -> Detector:
+    """Each kind's libraries take a while to import, which only its users should pay."""
     if file.sr:
+        from cxrdraft.detectors.vendor_sr import VendorSr
+
         return VendorSr(file.name, file.sr)
     if file.onnx and file.input:
         return OnnxModel(file, file.input, device)
@@ -107,4 +110,6 @@ def _open(file: DetectorFile, device: str) -> Detector:
         from cxrdraft.detectors.xrv_model import XrvModel
 
         return XrvModel(file, file.torchxrayvision, device)
+    from cxrdraft.detectors.http_service import HttpService
+
     return HttpService(file)
