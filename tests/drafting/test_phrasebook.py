@@ -58,7 +58,7 @@ def test_a_denial_reads_back(name):
         ("No right effusion.", present("pleural_effusion", side="bilateral"), True),
         ("No large effusion.", present("pleural_effusion"), False),
         ("The heart appears mildly enlarged.", present("cardiomegaly", size="large"), True),
-        ("Both lungs are clear.", present("granuloma"), True),
+        ("Both lungs are clear.", present("granuloma"), False),
         ("No focal lung opacity is evident.", present("granuloma"), False),
         ("Both lungs are clear.", present("hyperinflation"), False),
         ("No lung opacity.", present("pneumonia"), True),

@@ -443,7 +443,8 @@ pleural_other:
   topic: pleura
   has_side: true
   judged_by: []
-  phrases: [(pleural|pleuroparenchymal|pleural parenchymal) (thickening|plaque|plaques|calcification|calcifications|capping), pleural (scar|scarring), fibrothorax]
+  phrases: [(pleural|pleuroparenchymal|pleural parenchymal) (thickening|plaque|plaques|calcification|calcifications|capping), pleural (scar|scarring), fibrothorax,
+            fissural thickening, pleural cap(s|), thickening of the (minor|major|horizontal|oblique|) fissure(s|)]
   mesh: [(thickening|calcinosis)/pleura, pleura]
   ruled_out_by: [pleura (clear|normal)]
   affirmed_by: [pleura thickened]
@@ -554,7 +555,7 @@ foreign_body:
   has_size: false
   multiple: true
   mesh: [foreign bodies]
-  phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, coin, (shotgun|) pellet(s|), piercing(s|)]
+  phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, coin, (shotgun|) pellet(s|), piercing(s|), nipple (ring|rings|jewelry)]
   terms:
     battery: [(button|disc|disk|coin|coin cell) batter(y|ies)]
     swallowed: [(ingested|swallowed) (foreign body|coin|tooth|magnet|magnets|object)]
@@ -589,7 +590,7 @@ hyperinflation:
     emphysema: [(pulmonary|) emphysema, emphysematous (change|changes|disease|lung disease|)]
     copd: [copd, coad, (chronic|) obstructive (pulmonary|lung|airways|airway) disease]
     hyperlucency: [hyperlucen(t|cy)]
-    bullae: [bullous (emphysema|disease|change|changes), bulla(e|)]
+    bullae: [bullous (emphysema|disease|change|changes)]
   accompanied_by: &flat [(flattened|flat) (hemi|)diaphragms, flattening of (the|both) (hemi|)diaphragm(s|), diaphragmatic flattening]
   lies_in: [lungs, volumes, chest]
   affirmed_by: [volumes (increased|enlarged)]
@@ -789,7 +790,7 @@ surgical_material:
     clips: [(surgical|postsurgical|cholecystectomy|vascular|) (clip|clips|staple|staples)]
     sutures: [(surgical|chain|) suture(s|) (line|lines|material|)]
     stent: [stent(s|) (graft|)]
-    spinal fusion: [(spinal|spine|cervical|lumbar|thoracic|cervical spine|cervical spinal) (fusion|fixation|hardware), fusion (hardware|procedure|plate|changes), acdf]
+    spinal fusion: [(spinal|spine|cervical|lumbar|thoracic|cervical spine|cervical spinal) (fusion|fixation|hardware), (anterior|posterior|) fusion (hardware|procedure|plate|changes|), acdf]
 
 sternotomy:
   words: sternotomy

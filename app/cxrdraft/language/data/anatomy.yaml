@@ -12,7 +12,7 @@ cardiomediastinum:
 
 mediastinum:
   topics: [mediastinum]
-  phrases: [(upper|superior|) mediastin(um|al)]
+  phrases: [(upper|superior|) mediastin(um|al), paratracheal]
 
 aorta:
   topics: [mediastinum]
@@ -28,7 +28,7 @@ pulmonary_arteries:
 
 nodes:
   topics: [mediastinum]
-  phrases: [lymph (node|nodes|), node(s|), nodal, (para|pre)tracheal, (sub|infra)carinal]
+  phrases: [lymph (node|nodes|), node(s|), nodal, (peri|pre)tracheal, (sub|infra)carinal]
 
 trachea:
   topics: [mediastinum]

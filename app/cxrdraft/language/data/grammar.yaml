@@ -57,7 +57,7 @@ cue:
     - (pulled|withdrawn) (back|by|slightly|to|into|approximately)
     - (placement|insertion) of
     - (slightly|partially|partly) (withdrawn|pulled back)
-    - not (seen|present|visible|identified|evident) (on|in) (the|) (prior|previous|earlier|last)
+    - not (seen|present|visible|visualized|visualised|identified|evident) (on|in) (the|) (prior|previous|earlier|last)
     - (no|without) (further|interval) enlargement (of|in)
     - not (previously seen|seen previously|present previously|previously present|only|new)
     - (without|no) (prior|priors|comparison|comparisons|contrast|doubt|question of)

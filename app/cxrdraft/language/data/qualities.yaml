@@ -29,7 +29,7 @@ quality:
   flattened: [flat, flattened, flattening]
   effaced: [effaced, effacement, obliterated, obliteration, blunt, lost, loss of]
   shifted: [shift(s|ed|ing|), deviat(ed|ion), (displaced|pushed|pulled) (to|towards|toward), displacement]
-  deformed: [deformit(y|ies), deformed]
+  deformed: [(fracture|) deformit(y|ies), deformed, (contour|cortical|) irregularity, post( |)traumatic change(s|)]
   compressed: [compression(s|), compressed, wedged, height loss, loss of (vertebral|vertebral body|) height]
   curved: [curvature, curve, curved]
   lucent: [lucen(t|cy|cies)]
