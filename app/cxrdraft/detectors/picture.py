@@ -79,7 +79,7 @@ def _shown(file: bytes, side: int) -> Pixels:
         ):
             if picture.mode == "L" and picture.getexif().get(ExifTags.Base.Orientation, 1) == 1:
                 reduced = picture.reduce(max(min(picture.size) // side, 1))
-                return np.asarray(reduced, np.float32) / 255
+                return np.asarray(np.asarray(reduced) / 255, np.float32)
     return read_radiograph(file, side).pixels
 
 

@@ -42,7 +42,7 @@ def with_detectors(
         given[options.detected.source] = Answer.of(options.detected)
     unfamiliar = any(warning.unfamiliar for warning in exam.warnings)
     hidden = {name for warning in exam.warnings for name in warning.hides}
-    merged, places, warnings = dict(findings), {}, list(answers.warnings)
+    merged, places, warnings = dict(findings), dict[str, Place](), list(answers.warnings)
     for name, claims in _by_finding(list(given.values())).items():
         held, limited = findings.get(name), unfamiliar or name in hidden
         if not (claims := list(_without_denials(claims)) if limited else claims):

@@ -96,7 +96,8 @@ def _fit(
     enough = np.minimum((truth == 1).sum(0), (truth == 0).sum(0)) >= FEWEST_OF_EACH
     if not enough.any():
         return {}
-    odds = np.where(np.isnan(odds), np.ma.median(np.ma.masked_invalid(odds), 0).filled(0), odds)
+    usual = np.nansum(odds, 0) / (~np.isnan(odds)).sum(0).clip(1)
+    odds = np.where(np.isnan(odds), usual, odds)
     weights, offsets = _weights(odds[:, enough], truth[:, enough])
     columns = np.flatnonzero(enough)
     scored.logits[:, :-1] = odds[..., 0]

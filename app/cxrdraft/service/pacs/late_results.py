@@ -40,10 +40,12 @@ class LateResults:
     async def update(self, job: Job) -> None:
         """Draft the study again, and keep that draft if it has news and has lost no detector."""
         queue, found = self._inbox.queue, await asyncio.to_thread(self._store.find, job.subject)
-        newest = found and await asyncio.to_thread(self._store.history.get, found[0].report.id)
-        if not newest or newest.report.status != "draft" or not found[0].identity:
+        if not found or not found[0].identity:
             return await asyncio.to_thread(queue.done, job)
         kept, identity, old = found[0], found[0].identity, found[0].report
+        newest = await asyncio.to_thread(self._store.history.get, old.id)
+        if not newest or newest.report.status != "draft":
+            return await asyncio.to_thread(queue.done, job)
         options = await asyncio.to_thread(self._store.options, old.id)
         warnings = tuple(warning for warning in old.warnings if warning.code in _STILL_TRUE)
         context = Context(await self._priors.of(old.id), warnings, identity)

@@ -8,7 +8,7 @@ from cxrdraft.detectors.panel import Panel
 from cxrdraft.evaluation.films import Case
 from cxrdraft.findings.outside.answers import Answers
 from cxrdraft.findings.outside.calibration import DetectorCalibration, Fits
-from cxrdraft.inference.detectors.calibration import Calibration
+from cxrdraft.inference.calibration import Calibration
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.lab.training.calibrate import Limits
 from cxrdraft.lab.training.outside import Heard, check_answered, fit_detectors
