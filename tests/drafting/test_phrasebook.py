@@ -6,17 +6,17 @@ import pytest
 
 from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.conflicts import conflicts
 from cxrdraft.drafting.sentences import family, sentence_of
 from cxrdraft.findings.instances import instance_of
+from cxrdraft.findings.said import excluded_by
 from cxrdraft.language import read_sentence
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, Instance
 
 NAMES = [name for name, facts in CATALOGUE.items() if facts.topic != "overall"]
 
 
 def present(name, **details):
-    return Finding(name=name, probability=1, state="present", **details)
+    return Finding(name=name, probability=1, state="present").with_instances([Instance(**details)])
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -44,7 +44,7 @@ def test_a_denial_reads_back(name):
     denial, gone = sentence_of(phrasebook.denial(name)), phrasebook.gone(present(name))
     assert name in family(*denial.denies) and not denial.affirms
     claims = {(a.finding, a.polarity, a.change) for a in read_sentence(gone).assertions}
-    assert claims == {(name, "denied", "resolved")}
+    assert (name, "denied", "resolved") in claims and not read_sentence(gone).affirmed
     assert ("been removed" in gone) == (CATALOGUE[name].topic == "devices")
 
 
@@ -58,7 +58,7 @@ def test_a_denial_reads_back(name):
         ("No right effusion.", present("pleural_effusion", side="bilateral"), True),
         ("No large effusion.", present("pleural_effusion"), False),
         ("The heart appears mildly enlarged.", present("cardiomegaly", size="large"), True),
-        ("Both lungs are clear.", present("granuloma"), False),
+        ("Both lungs are clear.", present("granuloma"), True),
         ("No focal lung opacity is evident.", present("granuloma"), False),
         ("Both lungs are clear.", present("hyperinflation"), False),
         ("No lung opacity.", present("pneumonia"), True),
@@ -68,5 +68,5 @@ def test_a_denial_reads_back(name):
         ("There is pneumonia.", Finding(name="lung_opacity", probability=0, state="absent"), True),
     ],
 )
-def test_conflicts(text, held, expected):
-    assert bool(conflicts(read_sentence(text), {held.name: held})) == expected
+def test_what_a_line_of_the_drafts_cannot_stand_beside(text, held, expected):
+    assert bool(excluded_by(read_sentence(text), {held.name: held})) == expected

@@ -163,8 +163,8 @@ def test_after_any_edits_the_text_and_the_list_agree_or_the_reader_is_told(
                 assert said == held, (name, change, report.text)
         for claim in (a for s in sentences(report) for a in read_sentence(s.text).assertions):
             if claim.polarity == "affirmed" and claim.side:
-                assert {claim.side, "bilateral"} & {
-                    i.side for i in listed(report)[claim.finding].instances
-                }
+                held = listed(report)[claim.finding]
+                sides = {held.side, *(each.side for each in held.instances)}
+                assert {claim.side, "bilateral"} & sides
         found = [name for name, label in labels.items() if label != "absent"]
         assert report.urgent == any(CATALOGUE[name].urgent for name in found)

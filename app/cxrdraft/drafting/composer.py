@@ -4,15 +4,14 @@ import uuid
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 
-from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings, conflicts
+from cxrdraft.drafting.basis import basis_of, normal_report
 from cxrdraft.drafting.header import comparison_of, indication_of, technique_of
 from cxrdraft.drafting.normal_lines import against_findings, why_not
-from cxrdraft.drafting.questions import as_worded, question_of, questions_of
-from cxrdraft.drafting.sentences import key_of, line_id, parse
-from cxrdraft.drafting.situation import Situation, statement_id
-from cxrdraft.drafting.template import NormalReport, read_template
+from cxrdraft.drafting.questions import question_of
+from cxrdraft.drafting.sentences import key_of, parse
+from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
 from cxrdraft.drafting.writing import called_for, written
 from cxrdraft.findings.decisions import decide
@@ -50,7 +49,7 @@ def compose(
     header = {"indication": indication_of(exam, options), "technique": technique_of(exam)}
     doubts = map(question_of, {doubt.id: doubt for doubt in evidence.doubts}.values())
     start = (report.basis or Basis()).model_copy(update={"questions": tuple(doubts)})
-    basis = _basis(start, evidence.findings, evidence.seen, evidence.prior, wording)
+    basis = basis_of(start, evidence.findings, evidence.seen, evidence.prior, wording)
     changes = {
         "sections": report.sections.model_copy(update=header),
         "detector": evidence.detector,
@@ -92,28 +91,9 @@ def under_prior(draft: Report, options: Options, wording: Wording) -> Report:
         "created": datetime.now(UTC),
         "sections": draft.sections.model_copy(update=header),
         "dropped": tuple(d for d in draft.dropped if all(d.text != s.text for s in basis.normal)),
-        "basis": _basis(start, listed, seen, prior, Situation(draft, wording).wording),
+        "basis": basis_of(start, listed, seen, prior, Situation(draft, wording).wording),
     }
     return _first(draft.model_copy(update=changes), wording)
-
-
-def normal_report(template: str | None, wording: Wording) -> NormalReport:
-    """A template's own lines, or the bank's commonest way to say each of the phrasebook's."""
-    plain = read_template(phrasebook.TEMPLATE)
-    own = read_template(template) if template and template.strip() else None
-
-    def lines(section: str) -> Iterator[Sentence]:
-        given: Sequence[Sentence] = getattr(own, section, ())
-        for at, line in enumerate(given or getattr(plain, section)):
-            worded = wording.placed(line) if given else wording.normal(line.text)
-            place = (line.heading, at) if given else ()
-            yield worded.model_copy(update={"id": line_id("normal", section, line.text, *place)})
-
-    return NormalReport(
-        findings=tuple(lines("findings")),
-        impression=tuple(lines("impression")),
-        headings=own.headings if own else {},
-    )
 
 
 def _normal(
@@ -152,31 +132,6 @@ def _normal(
         versions=versions,
         basis=Basis(normal=lines),
     )
-
-
-def _basis(start: Basis, listed: Findings, seen: Findings, prior: Prior, wording: Wording) -> Basis:
-    """Each finding keeps just the details that its sentence or its questions name."""
-    findings, worded = dict(listed), {line.id: line for line in start.worded}
-    for name, finding in listed.items():
-        if finding.state == "present" and statement_id(name, finding) not in worded:
-            sentence = wording.statement(phrasebook.as_phrased(finding), "findings")
-            findings[name] = as_worded(phrasebook.as_phrased(finding), sentence)
-            id = statement_id(name, findings[name])
-            worded[id] = sentence.model_copy(update={"id": id})
-    questions = list(questions_of(findings, seen, prior, wording))
-    for name, finding in listed.items():
-        if finding.state == "indeterminate":
-            asked = (each for q in questions if q.finding == name for each in q.instances)
-            findings[name] = finding.with_instances(asked)
-    affirmed = (name for name, finding in listed.items() if finding.prior == "present")
-    before = (findings[n] if seen[n].state == "present" else seen[n] for n in affirmed if n in seen)
-    known = {
-        "findings": tuple(findings.values()),
-        "before_prior": tuple(before),
-        "worded": tuple(worded.values()),
-        "questions": (*questions, *start.questions, *map(question_of, prior.doubts)),
-    }
-    return start.model_copy(update=known)
 
 
 def _decided(basis: Basis, settled: Settled, evidence: Evidence) -> Edits:

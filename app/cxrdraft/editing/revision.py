@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.drafting.composer import normal_report
+from cxrdraft.drafting.basis import normal_report
 from cxrdraft.drafting.reassurance import is_urgent
 from cxrdraft.drafting.sentences import family, key_of
 from cxrdraft.drafting.situation import Situation

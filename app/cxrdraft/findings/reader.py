@@ -13,11 +13,11 @@ from cxrdraft.findings.instances import (
     corrected,
     details_of,
     differences,
-    joined,
     located,
     may_be_same,
     says_all,
 )
+from cxrdraft.findings.merging import with_findings, with_impression
 from cxrdraft.findings.said import Said
 from cxrdraft.reports.basis import Basis, Decision, Edits, finding_of
 from cxrdraft.reports.finding import Finding, Instance, State
@@ -177,49 +177,9 @@ class _Entry:
         return by_kind or self.said.denies(self.name)
 
     def _with_sentences(self, ours: Sequence[Instance]) -> list[Instance]:
-        """One that disagrees with a decision or with Findings is left out, and so flagged."""
-        found, name = list(ours), self.name
         decided = [d.details for d in self._decisions.values() if d.state == "present"]
-        spare = list(range(len(found)))
-        for own in map(self._located, self._typed):
-            at = next((i for i in spare if not differences(found[i], own)), None)
-            if at is not None:
-                found[at] = joined(found[at], own)
-                spare.remove(at)
-            elif not decided or not all(self._disagrees(own, each) for each in decided):
-                found.append(own)
-        in_findings = bool(found)
-        for own in map(self._located, self.said.concluded(name)):
-            alike = [i for i, each in enumerate(found) if not differences(each, own)]
-            if in_findings and len(alike) == 1:
-                found[alike[0]] = joined(found[alike[0]], own)
-            elif not in_findings or (not alike and self._is_further(own, found)):
-                found.append(own)
-        return found
-
-    def _is_further(self, own: Instance, found: Sequence[Instance]) -> bool:
-        """Whether the impression may mean another one. Another side or lobe is a slip."""
-        sides = {each.side for each in found}
-        if not CATALOGUE[self.name].multiple:
-            return False
-        if own.side == "bilateral" and not ("bilateral" in sides or sides >= {"left", "right"}):
-            return True
-        near = [
-            each
-            for each in found
-            if "bilateral" in (each.side, own.side) or "side" not in differences(each, own)
-        ]
-        differing = [differences(each, own) - {"side"} for each in near]
-        return all(d & {"level", "size"} for d in differing) and any(
-            "lobe" not in d for d in differing
-        )
-
-    def _disagrees(self, own: Instance, decided: Instance) -> bool:
-        differing = differences(own, decided) - {"kind", "change", "millimetres"}
-        if decided.side == "bilateral":
-            differing.discard("side")
-        further = CATALOGUE[self.name].multiple and not may_be_same(self.name, own, decided)
-        return bool(differing) and not further
+        found = with_findings(self.name, ours, map(self._located, self._typed), decided)
+        return with_impression(self.name, found, map(self._located, self.said.concluded(self.name)))
 
     def _located(self, instance: Instance) -> Instance:
         """The model's place says where its evidence lies, which need not be what the reader saw."""

@@ -63,7 +63,7 @@ findings:
     kinds: {hemothorax: hemothorax, empyema: empyema, hydropneumothorax: hydropneumothorax}
   lung_lesion:
     noun: pulmonary nodule or mass
-    plural: pulmonary nodules or masses
+    plural: nodules or masses
     absent: No lung lesion.
     kinds: {nodule: nodule, mass: mass, cavity: cavitary lesion, calcified: calcified nodule, tumor: tumor}
   fracture:
