@@ -164,6 +164,16 @@ def test_an_amendment_holds_the_readers_words_each_in_its_section(format):
 
 
 @pytest.mark.parametrize("format", ["sr", "sr-tid1500"])
+def test_an_issuers_oid_is_kept(format):
+    file = render(format, report(), identity(issuer_oid="1.2.8"))
+    assert read(file).IssuerOfPatientIDQualifiersSequence[0].UniversalEntityID == "1.2.8"
+    assert faults(file) == []
+    assert b"|MRN-42^^^GENERAL&1.2.8&ISO^MR|" in render(
+        "hl7", report(), identity(issuer_oid="1.2.8")
+    )
+
+
+@pytest.mark.parametrize("format", ["sr", "sr-tid1500"])
 def test_a_report_may_have_no_code_at_all(format):
     assert faults(render(format, report().model_copy(update={"findings": ()}), identity())) == []
 

@@ -93,7 +93,9 @@ def test_a_day(drafter, tmp_path):
         assert waiting() == []
         headers = {"Authorization": "Bearer reader", "If-Match": start.headers["ETag"]}
         answers = {question["id"]: "absent" for question in draft["questions"]}
-        again = api.post(f"{path}/versions", json={"settled": answers, "sign": True}, headers=headers)
+        again = api.post(
+            f"{path}/versions", json={"settled": answers, "sign": True}, headers=headers
+        )
         assert (again.status_code, again.json()["code"]) == (409, "already_reported")
 
         # That report is the evening's prior. The order of that film is cancelled.

@@ -1,5 +1,6 @@
 """Orders, patients' changes and the hospital's own reports, in the orders in which they come."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -135,6 +136,14 @@ def test_our_own_report_coming_back_neither_bars_nor_replaces_an_amendment(ward)
     assert ward.prior(LATER).source == "signed" and "Left mass." in ward.prior(LATER).text
 
 
+def test_the_hospitals_correction_of_our_report_is_the_prior(ward):
+    film(ward)
+    ward.save(ward.current(STUDY), "No mass.")
+    ward.hear(final("ACC1", "No mass. Small left pneumothorax."))
+    film(ward, LATER)
+    assert "pneumothorax" in ward.prior(LATER).text
+
+
 def test_a_correction_reaches_the_worklist_the_chart_and_the_priors(ward):
     film(ward, PatientName="Doe^John", PatientBirthDate="19000101")
     ward.receiver = "down"
@@ -224,6 +233,20 @@ def test_what_is_not_kept_is_not_acknowledged(ward, monkeypatch):
 
     monkeypatch.setattr("cxrdraft.store.feed.transaction", down)
     assert ward.hear(order("ACC1"), final("ACC1", "Mass."), merge("A", "B")) == ["AR"] * 3
+
+
+def test_a_damaged_message_is_taken_or_refused_and_never_fails(ward):
+    film(ward)
+    chance = random.Random(1)
+    whole = [
+        order("ACC1", reason="a^b"),
+        final("ACC1", "Mass."),
+        merge("A^^^G&1.2", "B", "L^A", "1961"),
+    ]
+    for data in whole * 50:
+        at, junk = chance.randrange(len(data)), chance.choice(b'|^~\\&\r\n\0\xff"')
+        damaged = data[:at] + bytes([junk]) * chance.randrange(3) + data[at + chance.randrange(9) :]
+        assert ward.hear(damaged) != ["AR"], damaged
 
 
 def test_what_concerns_no_study_here_expires(database_url, monkeypatch):

@@ -126,7 +126,8 @@ class Document:
     @property
     def text(self) -> str:
         """All of it as plain text, under its mark."""
-        return f"{self.mark}\n\n{self.report.text}\n"
+        text = self.report.text
+        return f"{text}\n" if text.startswith(self.mark) else f"{self.mark}\n\n{text}\n"
 
 
 def _findings(report: Report) -> Iterator[Passage]:

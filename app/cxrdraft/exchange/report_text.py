@@ -7,7 +7,6 @@ from email.message import Message
 from html.parser import HTMLParser
 
 from cxrdraft.errors import RefusalError
-from cxrdraft.language import label_report
 
 LONGEST_TEXT = 50_000
 _SHORT = 120
@@ -90,6 +89,8 @@ def only_points_elsewhere(text: str) -> bool:
 
 def speaks_of_the_film(text: str) -> bool:
     """False for what stands beside a PDF in place of a report: names, numbers and a title."""
+    from cxrdraft.language import label_report  # the lexicon takes a while to load
+
     return bool(_NORMAL.search(text) or _SECTION.search(text) or label_report(text))
 
 

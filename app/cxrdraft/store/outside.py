@@ -98,12 +98,17 @@ def _is_of_another(connection: sa.Connection, report: IncomingReport, film: Iden
 
 
 def _repeats(report: IncomingReport, own: ReportVersion) -> bool:
-    """Whether it has every line of ours and no addendum more, however it is wrapped."""
+    """Whether it has every line of ours, however wrapped, and no finding or addendum more."""
+    from cxrdraft.language import label_report  # the lexicon takes a while to load
+
     said = _letters(report.text)
     lines = map(_letters, (*findings_lines(own), *impression_lines(own)))
-    return all(line in said for line in lines) and (
-        "addend" not in said or "addend" in _letters(own.text)
+    theirs, ours = (
+        {name for name, label in label_report(text).items() if label != "absent"}
+        for text in (report.text, own.text)
     )
+    addended = "addend" in said and "addend" not in _letters(own.text)
+    return all(line in said for line in lines) and theirs <= ours and not addended
 
 
 def _letters(text: str) -> str:
