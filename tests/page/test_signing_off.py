@@ -183,7 +183,7 @@ def test_a_readers_template_is_shown_at_once_and_stored_with_the_signature(hospi
     expect(toast(page)).to_contain_text("Kept")
     hospital.open(page, study)
     expect(page.locator("#sections .heading")).to_have_text(["Heart", "Lungs", "Pleura"])
-    expect(page.locator(".line").first).to_have_attribute("data-affirms", "")
+    expect(page.locator(".line").first).to_have_attribute("data-affirms", "true")
     on_screen = [text.strip("[]") for text in page.locator(".line .text").all_inner_texts()]
     assert hospital.current(study).json()["version"] == 0
     page.keyboard.press("F8")

@@ -109,4 +109,7 @@ test("differences cover everything that is signed", () => {
   };
   assert.equal(differences(before, swapped).reordered, true);
   assert.deepEqual(changedParts(before, before), []);
+  const named = (patient_name) =>
+    report({ patient: { patient_name, patient_id: "7", birth_date: "19500102" } });
+  assert.deepEqual(said(differences(named("A^B"), named("C^D")).added), ["Patient: C, D · 7 · 1950-01-02"]);
 });

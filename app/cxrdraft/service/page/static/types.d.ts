@@ -6,6 +6,7 @@ type SectionName = "findings" | "impression" | "recommendations";
 type FieldName = "indication" | "comparison" | "technique" | "addendum";
 type State = "present" | "absent" | "indeterminate" | "not_assessed";
 type Status = "draft" | "final" | "amended";
+type Priority = "stat" | "urgent" | "routine";
 type Detail = "side" | "level" | "lobe" | "size" | "kind" | "change";
 type Details = { [detail in Detail]?: string | null } & { millimetres?: number | null };
 
@@ -87,6 +88,8 @@ type Version = {
   detector: string | null;
   versions: { model: string };
   patient: Patient | null;
+  order: { priority: Priority | null; cancelled: boolean } | null;
+  reported_elsewhere: string | null;
   amends: { id: string; version: number; author: string; signed: string } | null;
   superseded: { by: string | null; message: string } | null;
   earlier: { id: string; version: number; status: Status; message: string } | null;
@@ -103,7 +106,8 @@ type WorklistRow = {
   report_id: string | null;
   patient: Patient | null;
   created: string;
-  state: "unread" | "edited" | "signed" | "refused";
+  state: "unread" | "edited" | "signed" | "refused" | "reported" | "cancelled";
+  priority: Priority | null;
   urgent: boolean;
   possibly_urgent: boolean;
   author: string | null;

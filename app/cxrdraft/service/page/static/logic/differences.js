@@ -1,10 +1,18 @@
 // What one version of a report says that another does not.
 
 import { HEADER, SECTIONS } from "./changes.js";
-import { capital } from "./words.js";
+import { capital, date, personName } from "./words.js";
 
 /** @typedef {{part: string, text: string}} Statement */
 /** @typedef {{added: Statement[], removed: Statement[], reordered: boolean}} Differences */
+
+/** @param {Version} version */
+export function whose({ patient }) {
+  const facts = patient
+    ? [personName(patient.patient_name), patient.patient_id, patient.sex, date(patient.birth_date)]
+    : [];
+  return facts.filter(Boolean).join(" · ");
+}
 
 /** Everything that a signature would sign, in order. @param {Version} version @returns {Statement[]} */
 function statements({ sections, urgent }) {
@@ -30,6 +38,11 @@ function without(some, others) {
 /** @param {Version} before @param {Version} after @returns {Differences} */
 export function differences(before, after) {
   const [old, now] = [statements(before), statements(after)];
+  // The list of versions does not name the patient.
+  if (before.patient && after.patient) {
+    old.push({ part: "Patient", text: whose(before) });
+    now.push({ part: "Patient", text: whose(after) });
+  }
   const [added, removed] = [without(now, old), without(old, now)];
   const reordered = !added.length && !removed.length && JSON.stringify(old) !== JSON.stringify(now);
   return { added, removed, reordered };

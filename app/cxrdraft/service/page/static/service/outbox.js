@@ -5,6 +5,7 @@
 
 import { changed } from "../browser/events.js";
 import { revision } from "../logic/changes.js";
+import { whose } from "../logic/differences.js";
 import { Problem } from "../logic/problem.js";
 import { requestVersion } from "./api.js";
 
@@ -195,6 +196,7 @@ export class Outbox {
       this.lastSeen ??= this.shown;
       this.#past = []; // undo never takes back someone else's work
     }
+    if (this.current && whose(newest) !== whose(this.current)) this.lastSeen ??= this.shown;
     this.current = newest;
   }
 

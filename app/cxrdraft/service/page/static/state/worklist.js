@@ -7,7 +7,11 @@ import { loadCatalogue } from "../service/catalogue.js";
 import { reader } from "../service/reader.js";
 
 /** @type {Record<string, string[]>} */
-export const FILTERS = { "To read": ["unread", "edited", "refused"], Signed: ["signed"], All: [] };
+export const FILTERS = {
+  "To read": ["unread", "edited", "refused"],
+  Signed: ["signed", "reported"],
+  All: ["unread", "edited", "refused", "signed", "reported", "cancelled"],
+};
 
 export const worklist = {
   filter: "To read",
@@ -41,11 +45,11 @@ export async function refreshWorklist(wanted = {}) {
   try {
     await loadCatalogue();
     const { rows, next } = await fetchRows(
-      search.trim() ? [] : FILTERS[filter],
+      FILTERS[search.trim() ? "All" : filter],
       cursors.at(-1),
       search.trim(),
     );
-    const used = worklist.used || rows.length > 0 || (await fetchRows([])).rows.length > 0;
+    const used = worklist.used || rows.length > 0 || (await fetchRows(FILTERS.All)).rows.length > 0;
     if (asked === newest) Object.assign(worklist, { rows, next, used, problem: null });
   } catch (problem) {
     if (asked === newest) worklist.problem = Problem.from(problem);

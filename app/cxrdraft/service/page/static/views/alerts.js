@@ -25,6 +25,7 @@ const person = (name) => h("bdi", {}, personName(name));
 /** @param {Session} session */
 export const alerts = (session) => [
   superseded(session),
+  hospital(session.report),
   unsaved(session.outbox),
   news(session.outbox),
   earlier(session),
@@ -64,6 +65,16 @@ function superseded({ report: { superseded } }) {
   );
 }
 
+/** What the hospital's own systems say of the study. @param {Version} report */
+function hospital({ order, reported_elsewhere: text }) {
+  if (!text) return order?.cancelled && alert("hospital", "The order for this study has been cancelled.");
+  return alert(
+    "hospital",
+    "This study already has a final report in the hospital's reporting system.",
+    h("details", {}, h("summary", {}, "That report"), text),
+  );
+}
+
 /** @param {Outbox} outbox */
 function unsaved(outbox) {
   const { problem, changes } = outbox;
@@ -96,17 +107,19 @@ function news(outbox) {
     outbox.lastSeen = null;
     changed();
   };
-  return (
-    lastSeen &&
-    alert(
-      "news",
-      [
-        person(shown.author),
-        ` ${shown.status === "draft" ? "changed" : "signed"} this report at ${time(shown.created)}.`,
-      ],
-      whatChanged(lastSeen, shown),
-      !problem && button(".small", "I have read it", read),
-    )
+  if (!lastSeen) return null;
+  const words =
+    lastSeen.version === shown.version
+      ? "The patient's details have been corrected."
+      : [
+          person(shown.author),
+          ` ${shown.status === "draft" ? "changed" : "signed"} this report at ${time(shown.created)}.`,
+        ];
+  return alert(
+    "news",
+    words,
+    whatChanged(lastSeen, shown),
+    !problem && button(".small", "I have read it", read),
   );
 }
 

@@ -12,6 +12,7 @@ import { film } from "./film.js";
 import { panel } from "./panel.js";
 import { report } from "./report.js";
 import { start } from "./start.js";
+import { ordered } from "./worklist.js";
 
 /** @typedef {import("../state/session.js").Session} Session */
 
@@ -64,7 +65,7 @@ function bar(session) {
 }
 
 /** @param {Session} session */
-function patient({ report: { patient, urgent, status, superseded }, sample }) {
+function patient({ report: { patient, urgent, status, superseded, order }, sample }) {
   const facts =
     patient && !sample
       ? [
@@ -82,6 +83,7 @@ function patient({ report: { patient, urgent, status, superseded }, sample }) {
       "div",
       {},
       h("h1", {}, h("bdi", {}, sample ? "Sample film" : personName(patient?.patient_name) || "Unnamed film")),
+      ordered(order?.priority),
       urgent && h("span.badge.urgent", {}, "Urgent"),
       h(
         "span.badge",

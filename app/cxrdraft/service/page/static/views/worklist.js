@@ -6,7 +6,14 @@ import { capital, listed, personName, time } from "../logic/words.js";
 import { wordsFor } from "../service/catalogue.js";
 import { FILTERS, refreshWorklist, worklist } from "../state/worklist.js";
 
-const STATES = { unread: "Unread", edited: "In progress", signed: "Signed", refused: "No draft" };
+const STATES = {
+  unread: "Unread",
+  edited: "In progress",
+  signed: "Signed",
+  refused: "No draft",
+  reported: "Reported elsewhere",
+  cancelled: "Cancelled",
+};
 
 export function studies() {
   const { filter, search, cursors, rows, next, problem } = worklist;
@@ -61,9 +68,24 @@ export function studies() {
   );
 }
 
+/** How soon the order asks for the report. @param {Priority | null} [priority] */
+export const ordered = (priority) =>
+  priority &&
+  priority !== "routine" &&
+  h("span.badge.ordered", { title: "The order's priority" }, priority === "stat" ? "STAT" : "ASAP");
+
 /** @param {WorklistRow} listedStudy */
 function row(listedStudy) {
-  const { study_uid: study, patient, created, state, urgent, possibly_urgent, author } = listedStudy;
+  const {
+    study_uid: study,
+    patient,
+    created,
+    state,
+    urgent,
+    possibly_urgent,
+    priority,
+    author,
+  } = listedStudy;
   const clicked = (/** @type {MouseEvent} */ event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -85,6 +107,7 @@ function row(listedStudy) {
       h(
         "span.badges",
         {},
+        ordered(priority),
         urgent
           ? h("span.badge.urgent", {}, "Urgent")
           : possibly_urgent && h("span.badge.possible", {}, "May be urgent"),
@@ -101,8 +124,8 @@ function row(listedStudy) {
 }
 
 /** @param {WorklistRow} row */
-function summary({ report_id, state, present, possible = [], questions, changed, refusal }) {
-  const nothing = state === "unread" ? "Nothing stated in the draft" : "No coded finding";
+function summary({ report_id, author, present, possible, questions, changed, refusal }) {
+  const nothing = author ? "No coded finding" : "Nothing stated in the draft";
   const asked = possible.length ? `Possible ${listed(possible.map(wordsFor))}` : "Has open questions";
   return [
     present.length > 0 && h("span", {}, capital(present.map(wordsFor).join(", "))),
