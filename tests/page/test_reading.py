@@ -138,8 +138,10 @@ def test_the_mouse_zooms_pans_and_windows_and_nothing_carries_over(hospital, pag
         page.keyboard.press(key)
     assert np.abs(greys(page, 200) + plain - 255).max() <= 1
 
-    for key in ("+", "h", "ArrowUp"):
+    for key in ("+", "h", "F8"):
         page.keyboard.press(key)
+    expect(toast(page)).to_contain_text("The impression was out of view")
+    expect(lines(page, "impression")).to_be_in_viewport()
     assert page.locator("#scroll").evaluate("e => e.scrollTop") > 0
     was = page.locator("#patient").inner_text()
     page.keyboard.press("g")

@@ -53,7 +53,8 @@ export async function signAndGoOn(session) {
 /** @param {Session} session */
 async function sign(session) {
   const { outbox } = session;
-  if (!reader.can_sign) throw new Problem("not_a_reader", "", 403);
+  if (!reader.can_sign)
+    throw new Error("Only a named reader can sign. Sign on with your own account or key.");
   if (session.films === "loading") throw new Error("The film is not on the screen yet.");
   if (performance.now() < session.signableAt) {
     session.signableAt = performance.now() + LOOK_MS;
@@ -73,6 +74,7 @@ async function sign(session) {
     choose(session, { subject: session.open[0] });
     throw new Error("Answer the marked question before you sign.");
   }
+  if (revealImpression()) throw new Error("The impression was out of view. Read it, then sign.");
   const flagged = report.contradictions.length > 0;
   if (flagged && !(await mayOverrule(report))) return false;
   requireSeen(session); // again, for a change that came while the dialog was open
@@ -82,6 +84,15 @@ async function sign(session) {
   session.amending = false;
   choose(session, {});
   toast(`Signed: ${(!session.sample && personName(report.patient?.patient_name)) || "this report"}`);
+  return true;
+}
+
+/** Scroll to the impression if it ends below the fold, and say whether it did. */
+function revealImpression() {
+  const last = document.querySelector("[data-section=impression] .line:last-child");
+  const fold = Math.min($("scroll").getBoundingClientRect().bottom, innerHeight);
+  if (!last || last.getBoundingClientRect().bottom <= fold + 1) return false;
+  last.scrollIntoView({ block: "nearest" });
   return true;
 }
 

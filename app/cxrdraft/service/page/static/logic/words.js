@@ -39,8 +39,8 @@ export function described({ side, level, lobe, millimetres, size, kind, change }
 /** Whose a line is, in a word. @param {Sentence} sentence */
 export function authorship({ owner, source }) {
   if (owner === "reader") return "reader";
-  const corpus = source?.corpus ?? "phrasebook";
-  return { template: "template", phrasebook: "standard", prior: "prior" }[corpus] ?? "quoted";
+  if (!source) return "from reader"; // the impression, where it quotes a reader's finding
+  return { template: "template", phrasebook: "standard", prior: "prior" }[source.corpus] ?? "quoted";
 }
 
 /** DICOM's Family^Given^Middle^Prefix^Suffix, in each script that it is given in. @param {string | null} [name] */

@@ -69,10 +69,21 @@ function pane(shown, id, label) {
       "data-prior": Boolean(shown.film?.prior),
       "data-active": shown === viewer.active,
     },
-    h("div.tabs", { role: "group", "aria-label": label }, offered.map(tab)),
+    h(
+      "header",
+      {},
+      h("div.tabs", { role: "group", "aria-label": label }, offered.map(tab)),
+      shown === first && viewer.films.length > 1 && pair(),
+    ),
     h("div.holder", { ref: mount }),
   );
 }
+
+const pair = () =>
+  button(".small.quiet.pair", "Side by side", () => viewer.pair(), {
+    title: "Two films or one (T)",
+    "aria-pressed": Boolean(second.film),
+  });
 
 function tools() {
   const { film, framing } = viewer.active;
@@ -108,9 +119,5 @@ function tools() {
     tool("Marks", "Show or hide the marks (H)", () => viewer.toggleMarks(), {
       "aria-pressed": viewer.marking,
     }),
-    viewer.films.length > 1 &&
-      tool("Side by side", "Two films or one (T)", () => viewer.pair(), {
-        "aria-pressed": Boolean(second.film),
-      }),
   );
 }

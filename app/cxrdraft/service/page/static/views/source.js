@@ -22,7 +22,8 @@ export function fetched(value, waiting, show) {
 
 /** @param {import("../state/session.js").Session} session @param {Sentence} sentence */
 export function origin(session, { source, owner, checked, coded }) {
-  const unsourced = owner === "reader" ? "A reader's own words." : "It follows from the findings.";
+  const unsourced =
+    owner === "reader" ? "A reader's own words." : "It repeats a reader's sentence, and changes with it.";
   return h(
     "section.origin",
     {},
