@@ -176,3 +176,11 @@ def test_another_lobe_in_the_impression_is_flagged(normal, revise):
     assert flagged(revise(normal, findings=["Right upper lobe nodule."], impression=[slip])) == [
         slip
     ]
+
+
+def test_a_word_that_replaces_a_templates_line_is_read_under_its_heading(draft, revise):
+    report = draft(template="Lungs: Clear.\nHeart: Normal.\nAbdomen: No free air.")
+    report = revise(report, findings=["Clear.", "Enlarged.", "No free air."])
+    assert "Lungs: Clear.\nHeart: Enlarged.\nAbdomen: [No free air.]" in report.text
+    assert report.sections.impression[0].text == "Heart: Enlarged."
+    assert states(report)["cardiomegaly"] == "present"

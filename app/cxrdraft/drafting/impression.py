@@ -132,7 +132,12 @@ def _is_news(
         return True
     claims = [a for a in parsed.affirmed if _is_reported(a, now, parsed, everything)]
     claims = [a for a in claims if not _concludes(now, a.finding, instance_of(a))]
-    if parsed.urgent or parsed.recommends or any(map(str.isdigit, part.text)):
+    if (
+        parsed.urgent
+        or parsed.recommends
+        or parsed.embellishments
+        or any(map(str.isdigit, part.text))
+    ):
         return bool(claims)
     return any(
         not any(name == a.finding and says_all(each, instance_of(a)) for name, each in told)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count
+from itertools import count, takewhile
 
 from cxrdraft.drafting.quotations import Quotations
 from cxrdraft.drafting.sentences import line_id, parse, sentence_of
@@ -99,8 +99,12 @@ def _heading(
     headings = {each.heading.lower() for each in old if each.heading}
     if line.text.partition(":")[0].strip().lower() in headings:
         return None
-    parsed = parse(Sentence(text=line.text))
-    topics = {*parsed.topics, *parsed.uncoded}
-    replaced = [each for each in gone if each.id == line.id]
-    alike = [each for each in old if topics.intersection(parse(each).topics)]
-    return next((each.heading for each in (*replaced, *alike, *gone[:1], *above[-1:])), None)
+    named = [each for each in gone if each.id == line.id]
+    topics = parse(Sentence(text=line.text)).topics
+    alike = [each for each in (*gone, *old) if set(topics).intersection(parse(each).topics)]
+    # A word such as "Enlarged." takes its meaning from the line in whose place it is written.
+    ids = [each.id for each in old]
+    after = max((ids.index(each.id) for each in above if each.id in ids), default=-1) + 1
+    rewritten = len(list(takewhile(lambda each: each.id not in ids, reversed(above))))
+    in_place = [each for each in old[after + rewritten :][:1] if each in gone]
+    return next((each.heading for each in (*named, *alike, *in_place, *above[-1:])), None)
