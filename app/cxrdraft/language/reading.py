@@ -17,6 +17,7 @@ from cxrdraft.language.signs import spell_out
 from cxrdraft.language.uncoded import find_hidden, find_normal_parts, find_uncoded, named_diseases
 
 _SAID = ("affirms", "doubts")
+_SCARS = ("fibrosis", "pleural_other", "resection")
 _ON_A_FILM = tuple(name for name, facts in CATALOGUE.items() if facts.topic != "overall")
 _SIGN_OF = {sign: name for name, facts in CATALOGUE.items() for sign in facts.suggested_by}
 
@@ -40,7 +41,6 @@ def read_sentence(text: str) -> ParsedSentence:
     hidden = tuple(dict.fromkeys(find_hidden(phrases)))
     unreadable = not hidden and any(word.says == "unreadable" for word in said)
     objections = find_objections(plain, words, phrases, claims, remarks)
-    signs = [*(claim.finding for claim in affirmed), *(word.text for word in said)]
     silent = not (claims or uncoded or normal or hidden or unreadable)
     return ParsedSentence(
         assertions=assertions,
@@ -60,7 +60,7 @@ def read_sentence(text: str) -> ParsedSentence:
         excludes=tuple(
             {n: None for part, sense in normal for n in PARTS[part].says[sense].excludes}
         ),
-        suggests=tuple({_SIGN_OF[sign]: None for sign in signs if sign in _SIGN_OF}),
+        suggests=_suggested(affirmed, said),
         not_assessed=_ON_A_FILM if unreadable else hidden,
         non_diagnostic=unreadable,
         remark=_remark(remarks, phrases) if silent else None,
@@ -71,6 +71,17 @@ def read_sentence(text: str) -> ParsedSentence:
 def _embellishments(said: Sequence[Word], affirms: bool) -> tuple[str, ...]:
     unchecked = (w for w in said if w.embellishment and (affirms or w.embellishment != "place"))
     return tuple(dict.fromkeys(word.text for word in unchecked))
+
+
+def _suggested(affirmed: Sequence[Assertion], said: Sequence[Word]) -> tuple[str, ...]:
+    """The findings of which a sign is reported, unless it is put down to something long past."""
+    if any(c.old or c.change == "unchanged" or c.finding in _SCARS for c in affirmed):
+        return ()
+    signs = [*(claim.finding for claim in affirmed), *(word.text for word in said)]
+    names = dict.fromkeys(_SIGN_OF[sign] for sign in signs if sign in _SIGN_OF)
+    # A compressed lung is no sign of a fracture.
+    topics = {CATALOGUE[claim.finding].topic for claim in affirmed}
+    return tuple(name for name in names if "bones" in topics or CATALOGUE[name].topic != "bones")
 
 
 def _names_disease(phrases: Sequence[Phrase], index: int, claims: Sequence[Claim]) -> bool:

@@ -11,6 +11,7 @@ from cxrdraft.language.phrases import LISTING, REACH, Phrase, after, before
 from cxrdraft.language.scope import REASSURING
 from cxrdraft.language.subjects import find_subjects
 
+_ANYWHERE: tuple[Topic, ...] = ("other",)
 _DISEASE = re.compile(r"(itis|omas?|osis|iasis|megaly|pathy|cele|plasia|thorax)$")
 _NO_NOUN = re.compile(r"(ing|ed|ly|al|ic|ous|ive|ior|ar)$")
 
@@ -29,7 +30,7 @@ def find_uncoded(phrases: Sequence[Phrase], claims: Sequence[Claim]) -> list[tup
         named = named_diseases(phrase, own)
         if named or (not own and _says_more(phrases, index, beside_finding=bool(affirmed))):
             placed = [word.abnormal for word in named if word.abnormal not in (None, "other")]
-            topics = [t for t in placed if t] or _topics(phrases, index) or usual or ["other"]
+            topics = [t for t in placed if t] or _topics(phrases, index) or usual or _ANYWHERE
             found += [(index, topic) for topic in topics]
     return found
 
@@ -129,7 +130,9 @@ def _topics(phrases: Sequence[Phrase], index: int) -> list[Topic]:
         phrase = phrases[at]
         if at != index and not (phrase.bare and phrase.stance == phrases[index].stance):
             continue
-        topics = [t for name in phrase.parts for t in PARTS[name].topics if t != "overall"]
+        topics: list[Topic] = [
+            t for name in phrase.parts for t in PARTS[name].topics if t != "overall"
+        ]
         if any(w.elsewhere == "bone" or w.quality == "degenerative" for w in phrase.words):
             topics.append("bones")
         if any(word.elsewhere == "organ" for word in phrase.words):

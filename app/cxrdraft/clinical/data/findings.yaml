@@ -244,7 +244,7 @@ fracture:
     vertebral: [(compression|wedge|vertebral|vertebral body|burst) fracture(s|)]
     clavicle: [(clavicle|clavicular) fracture(s|)]
   lies_in: [bones, ribs, chest]
-  suggested_by: [vertebral_deformity]
+  suggested_by: [compress(ion|ions|ed), (wedge|) compression deformit(y|ies), loss of (vertebral|vertebral body|) height, height loss]
   terms_by:
     rib: [ribs]
     vertebral: [spine]
