@@ -79,6 +79,15 @@ def test_nothing_reports_what_the_reader_has_ruled_out(offers, revision, text):
     assert not any(ruled_out & set(offer.affirms) for offer in offers(text, **revision))
 
 
+def test_nothing_calls_normal_what_the_reader_has_called_abnormal(offers):
+    for line, text in (
+        ("Small granuloma.", "lungs clear"),
+        ("Aortic dissection.", "no acute card"),
+    ):
+        assert offers(text)
+        assert all(offer.affirms for offer in offers(text, findings=[line], mend=True))
+
+
 def test_the_line_that_is_being_rewritten_does_not_count(offers):
     line = "Small right pleural effusion."
     assert effusions(offers("left effus", line, findings=[line], mend=True))[0].side == "left"

@@ -62,6 +62,7 @@ class Said:
         """Whether the offer could stand beside all of it."""
         names = family(*affirmed(offer))
         denied = {claim.finding for claim in offer.assertions if claim.polarity == "denied"}
+        denied.update(ruled_out(offer))
         if self.absent.intersection(names) or any(f.name in denied for f in self.reported):
             return False
         held = {name: Finding(name=name, probability=1, state="present") for name in names}

@@ -43,8 +43,12 @@ def results(
     distinct = (by_detail if query.text or of_finding else by_finding) if query.diverse else None
 
     def keep(region: Region, entry: Entry, score: float) -> bool:
-        unchecked = query.gate and _is_unchecked(read_line(entry.text), region)
-        return score >= query.min_score and not unchecked and entry.source(without) is not None
+        if score < query.min_score or entry.source(without) is None:
+            return False
+        if not query.gate:
+            return True
+        parsed = read_line(entry.text)
+        return supports(findings, parsed) and not _is_unchecked(parsed, region)
 
     def at(
         film: FilmEvidence, some: Sequence[Place], among: Flags, finding: str | None = None
