@@ -22,7 +22,7 @@ from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.text import render_text
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.service.pacs.intake import identify
-from pacs_samples import faults, film, identity, read, report, saying, texts
+from pacs_samples import EFFUSION, faults, film, identity, read, report, saying, texts
 
 OWN = "NOTE: ≥6.5\xa0mm  [L] <b> | ^ & ~ \\.br\\ 結節."
 
@@ -84,9 +84,10 @@ def nodules(status="final"):
         Finding(name="fracture", probability=0, state="absent", stated=False),
         Finding(name="cardiomegaly", probability=0, state="not_assessed", decided_by="reader"),
     )
+    default = Sentence(text="No fracture.", source=EFFUSION.source, checked=status != "draft")
     sections = Sections(
         technique="Supine AP [lordotic].",
-        findings=(Sentence(text=OWN, owner="reader"), Sentence(text="No fracture.", checked=False)),
+        findings=(Sentence(text=OWN, owner="reader"), default),
         impression=(Sentence(text="Nodules."),),
         recommendations=(Sentence(text="CT."),),
         addenda=(Addendum(text="Ward told."),),

@@ -9,9 +9,9 @@ from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.store.database import upsert
 from cxrdraft.store.hospital import hospital_record
 from cxrdraft.store.jobs import PRIOR, enqueue
+from cxrdraft.store.listing import relist
 from cxrdraft.store.priors import check_priors
 from cxrdraft.store.tables import drafts, studies, worklist
-from cxrdraft.store.worklist import relist
 
 
 def lock_study(connection: sa.Connection, study_uid: str) -> Any:

@@ -13,12 +13,12 @@ from cxrdraft.store.audit import Actor
 from cxrdraft.store.database import equals, transaction
 from cxrdraft.store.hospital import hospital_record, lock_feed
 from cxrdraft.store.jobs import PRIOR, enqueue, enqueue_deliveries
+from cxrdraft.store.listing import relist
 from cxrdraft.store.next_version import CARRIED, insert_version, next_version, own_signature
 from cxrdraft.store.priors import rests_on_replaced_report
 from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, load, read_version
 from cxrdraft.store.studies import study_changed
 from cxrdraft.store.tables import drafts, studies, versions
-from cxrdraft.store.worklist import relist
 
 
 class StaleError(CxrdraftError):

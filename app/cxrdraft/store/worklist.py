@@ -1,7 +1,6 @@
 """One narrow row for each study, so that any page and any search is a walk along an index."""
 
 import re
-import time
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal
 
@@ -13,16 +12,13 @@ from cxrdraft.exchange.hl7.orders import Priority
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.value import Value
-from cxrdraft.reports.version import ReportVersion
-from cxrdraft.store.database import transaction, upsert
-from cxrdraft.store.hospital import HospitalRecord, hospital_record, lock_feed
-from cxrdraft.store.keys import searchable, study_number
+from cxrdraft.store.database import transaction
+from cxrdraft.store.keys import searchable
 from cxrdraft.store.orders import order_of
-from cxrdraft.store.outside import remember
 from cxrdraft.store.patients import registration
 from cxrdraft.store.pilot import in_silent_pilot
-from cxrdraft.store.stored import last_signed, read_version
-from cxrdraft.store.tables import drafts, name_words, studies, versions, worklist
+from cxrdraft.store.stored import read_version
+from cxrdraft.store.tables import name_words, studies, versions, worklist
 
 ReadingState = Literal["unread", "edited", "signed", "refused", "reported", "cancelled"]
 _DONE_ELSEWHERE = ("reported", "cancelled")
@@ -108,51 +104,9 @@ def priority_of(report: Report | None, ordered: Priority | None = None) -> int:
     return max(hurry, POSSIBLY_URGENT if report and _may_be_urgent(report) else ROUTINE)
 
 
-def relist(connection: sa.Connection, study_uid: str, identity: Identity | None = None) -> None:
-    """Bring a study's row up to date. `identity` says whose a study without a draft is."""
-    current = sa.select(drafts.c.id, drafts.c.created).where(
-        drafts.c.study_uid == study_uid, drafts.c.is_current
-    )
-    draft = connection.execute(current).first()
-    newest = read_version(connection, draft.id) if draft else None
-    listed = connection.execute(worklist.select().where(worklist.c.study_uid == study_uid)).first()
-    film = (newest.identity if newest else identity) or _filmed(listed)
-    lock_feed(connection)
-    record = hospital_record(connection, film) if film else HospitalRecord(Identity())
-    report, order = newest.report if newest else None, record.order
-    row: dict[str, object] = {
-        "report_id": report.id if report else None,
-        "state": _state(connection, study_uid, report, record),
-        "priority": priority_of(report, order.priority if order else None),
-    }
-    if film:
-        row |= patient_columns(record.patient)
-        row["filmed"] = film.model_dump_json(exclude={"instances"})
-        row["number"] = study_number(film.accession)
-        remember(connection, film, is_prior=bool(report and record.final))
-        connection.execute(name_words.delete().where(name_words.c.study_uid == study_uid))
-        for word in name_words_of(record.patient):
-            connection.execute(name_words.insert().values(word=word, study_uid=study_uid))
-    still_refused = listed and not (listed.report_id or identity)
-    created = (
-        draft.created if draft else listed.created if listed and still_refused else time.time()
-    )
-    upsert(connection, worklist, study_uid=study_uid, created=created, **row)
-
-
-def _filmed(listed: Any) -> Identity | None:
+def filmed(listed: Any) -> Identity | None:
+    """The identity in the films of a listed study."""
     return Identity.model_validate_json(listed.filmed) if listed and listed.filmed else None
-
-
-def _state(
-    connection: sa.Connection, study_uid: str, report: ReportVersion | None, record: HospitalRecord
-) -> ReadingState:
-    if report and report.status != "draft":
-        return "signed"
-    cancelled = record.order and record.order.cancelled
-    if (record.final or cancelled) and not last_signed(connection, study_uid):
-        return "reported" if record.final else "cancelled"
-    return "refused" if report is None else "edited" if report.version else "unread"
 
 
 def read_worklist(database: sa.Engine, asked: WorklistQuery) -> Worklist:
@@ -224,7 +178,7 @@ def _row(connection: sa.Connection, listed: Any) -> Row:
     of_study = sa.select(studies.c.refusal_code, studies.c.refusal_detail, edited)
     found = connection.execute(of_study.where(studies.c.study_uid == listed.study_uid)).first()
     code, message, was_edited = found or (None, None, False)
-    film = _filmed(listed)
+    film = filmed(listed)
     order = film and order_of(
         connection, film, registration(connection, film.patient_id).numbers(film)
     )
