@@ -10,6 +10,7 @@ from cxrdraft.clinical.conflicts import stands_for
 from cxrdraft.drafting.sentences import parse
 from cxrdraft.editing.signing import signed
 from cxrdraft.exchange import codes, render
+from cxrdraft.exchange.document import Document
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.text import findings_lines
@@ -157,3 +158,29 @@ def test_every_format_says_the_same_after_any_edits(drafter, film):
         check(ReportVersion.of(report, len(steps), "Roe^Jane"))
 
     edit()
+
+
+def test_a_dictated_report_is_coded_as_it_was_dictated(drafter, draft):
+    dictated = Revision(
+        findings=[
+            "6 mm nodule in the right upper lobe.",
+            "12 mm nodule in the left lower lobe.",
+            "Heart size cannot be assessed.",
+            "No pneumothorax.",
+        ],
+        impression=["Two nodules."],
+        recommendations=["RECOMMENDATION: CT to exclude pneumonia [urgent]."],
+    )
+    report = ReportVersion.of(signed(drafter.revise(draft(), dictated), "final"), 1, "Roe^Jane")
+    coded = [
+        (one.name, one.state, one.instance.side, one.instance.lobe, one.instance.millimetres)
+        for one in Document.of(report, identity(), None).assessments
+    ]
+    assert sorted(coded, key=str) == [
+        ("lung_lesion", "present", "left", "lower", 12),
+        ("lung_lesion", "present", "right", "upper", 6),
+        ("pneumothorax", "absent", None, None, None),
+    ]
+    assert b"|RECOMMENDATION: CT to exclude pneumonia [urgent].|" in render(
+        "hl7", report, identity()
+    )

@@ -65,6 +65,10 @@ def expire_pilot(database: sa.Engine, silent: bool, before: float) -> None:
     old, kept = outcomes.c.seen < before, returned_reports.c
     with transaction(database) as connection:
         running = silent or connection.scalar(sa.select(sa.exists().where(outcomes.c.silent, ~old)))
+        if not running:
+            over = sa.select(outcomes.c.study_uid).where(outcomes.c.silent)
+            its = reported_elsewhere.c.study_uid.in_(over)
+            connection.execute(reported_elsewhere.delete().where(its))
         connection.execute(outcomes.delete().where(old & ~outcomes.c.silent if running else old))
         strays = (
             ~sa.exists().where(table.c[name] == kept.number)
