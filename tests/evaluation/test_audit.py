@@ -21,14 +21,15 @@ STATES = {
 EFFUSION, HEART = "There is a left pleural effusion.", "Normal heart size."
 
 
-def broken(findings, impression=(), *, shift=0, study="9", warnings=(), unasked=None):
+def broken(findings, impression=(), *, shift=0, study="9", warnings=(), unasked=None, defaults=()):
     findings = [*findings, HEART] if not any("heart" in s for s in findings) else findings
     source = " ".join([*findings, *impression])
 
     def quoted(text):
         start = source.index(text) + shift
         place = {"section": "findings", "start": start, "end": start + len(text)}
-        return Sentence(text=text, source=Source(corpus="c", report_id="1", **place))
+        cited = Source(corpus="c", report_id="1", **place)
+        return Sentence(text=text, source=cited, checked=text not in defaults)
 
     asked = [name for name, state in STATES.items() if state == "indeterminate" and name != unasked]
     report = Report.model_construct(
@@ -50,7 +51,9 @@ def broken(findings, impression=(), *, shift=0, study="9", warnings=(), unasked=
 
 
 def test_a_sound_draft_breaks_nothing():
-    assert broken([EFFUSION, "No pneumothorax.", "Normal heart size."], [EFFUSION]) == set()
+    body = [EFFUSION, "No pneumothorax.", "Normal heart size."]
+    assert broken(body, [EFFUSION], defaults=["No pneumothorax."]) == set()
+    assert broken(body, [EFFUSION]) == {"supported"}, "nothing checked for a pneumothorax"
 
 
 @pytest.mark.parametrize(
