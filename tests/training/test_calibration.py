@@ -94,3 +94,14 @@ def test_a_prior_gets_a_term_only_where_it_helps(scored):
     assert heart.probability(0, 0, 1) > heart.probability(0, 0, 0.2) > heart.probability(0, 0, -1)
     assert heart.probability(0, 0) == without.findings["cardiomegaly"].probability(0, 0)
     assert fits["pleural_effusion"].prior_present == 0
+
+
+def test_a_finding_that_would_always_be_denied_is_not_assessed():
+    random = np.random.default_rng(0)
+    odds = random.normal([-2, -3], [2, 0.8], (4000, 2))
+    truth = random.random(odds.shape) < expit(odds)
+    names, logits = ["cardiomegaly", "granuloma"], np.column_stack([odds, np.zeros(4000)])
+    scored = Scored([*names, "normal"], logits, np.c_[truth, ~truth.any(1)] * 1.0, ["site"] * 4000)
+    granuloma = fit_calibration(scored, names, "site", Limits()).findings["granuloma"]
+    assert granuloma.auroc > 0.65
+    assert not granuloma.assessed

@@ -17,6 +17,7 @@ from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags, fi
 from cxrdraft.reports.value import Value
 
 _LEAST_AUROC = 0.65
+_FEW = 0.1  # of the true cases
 _ROUTINE_MISS_RATE = 0.05
 _PA_CALLED_AP = 0.01
 _FILMS_REMEMBERED = 500
@@ -76,6 +77,11 @@ def fit_calibration(
     high = thresholds.best_f1_from(judged[home], truth[home])
     asked = thresholds.ask_from(findings, chances, truth, home, limits.true_findings_denied)
     asked = np.minimum(asked, stated)
+    # To call every true case absent is no judgement, however well the films are ranked.
+    was_assessed = np.array([name in old and old[name].assessed for name in findings])
+    assessed &= was_assessed | (
+        ((chances >= asked) & (truth == 1)).sum(0) > _FEW * np.nansum(truth, 0)
+    )
 
     fitted = {}
     for i, name in enumerate(findings):

@@ -6,7 +6,7 @@ Each function takes `chances` and `truth` as films by findings, with NaN for an 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags
@@ -16,10 +16,11 @@ _LEAST = 0.002
 _SOFTNESS = 0.3  # in log odds: a film near a threshold counts partly on either side
 _PULL = 4.0  # corrections that a step of 1 in log odds from an even chance must save
 _LOWEST_STATED = 0.35
-# An urgent finding is raised on this share of its true cases, unless that burdens more films.
-_URGENT_RAISED, _URGENT_BURDEN = 0.88, 0.19
-# Other findings are asked about from here: a grave one, any other, and an incidental one.
-_GRAVE, _OTHER, _INCIDENTAL = 0.2, 0.35, 0.45
+# An urgent finding, and a grave one such as a nodule, are stated or asked about on the first share
+# of their true cases, unless that takes more than the second share of other films.
+_URGENT, _GRAVE = (0.96, 0.2), (0.85, 0.24)
+# They are asked about from here at the latest; then any other finding, and an incidental one.
+_LATEST, _OTHER, _INCIDENTAL = 0.2, 0.35, 0.45
 
 
 def state_from(chances: Array, truth: Array) -> Array:
@@ -70,21 +71,25 @@ def ask_from(
     scale = ratios[int(len(ratios) * denied)] if len(ratios) >= FEWEST_OF_EACH else 0.25
     asked = []
     for i, each in enumerate(facts):
-        if each.urgent:
-            asked.append(_urgent(chances[:, i], truth[:, i], ~home if not home.all() else home))
+        if each.urgent or each.never_reassuring:
+            sicker, shares = home if home.all() else ~home, _URGENT if each.urgent else _GRAVE
+            asked.append(_not_to_miss(chances[:, i], truth[:, i], sicker, *shares))
         elif each.guarded:
             asked.append(min(scale * shape[i], _OTHER))
-        elif each.never_reassuring:
-            asked.append(_GRAVE)
         else:
             asked.append(_OTHER if each.in_impression else _INCIDENTAL)
     shown = np.floor(np.array(asked) * 1000) / 1000  # states follow from rounded probabilities
     return np.asarray(np.maximum(shown, _LEAST))
 
 
-def _urgent(chances: Array, truth: Array, sicker: Flags) -> float:
-    """Such a finding is unlikely even on the films that have it, so only its rank can count."""
-    true, others = chances[truth == 1], chances[(truth == 0) & sicker]
-    bearable = np.quantile(others if others.size else chances, 1 - _URGENT_BURDEN)
-    enough = np.quantile(true, 1 - _URGENT_RAISED) if len(true) >= FEWEST_OF_EACH else 0
-    return float(min(max(enough, bearable), _GRAVE))
+def _not_to_miss(chances: Array, truth: Array, sicker: Flags, found: float, burden: float) -> float:
+    """Such a finding is unlikely even on the films that have it, so only its rank can count.
+
+    The lowest of a few dozen true cases is a matter of luck, so a bell curve through the log odds
+    of them all says how low the next ones may lie.
+    """
+    true, others = logit(chances[truth == 1].clip(1e-6, 1 - 1e-6)), chances[(truth == 0) & sicker]
+    bearable = np.quantile(others if others.size else chances, 1 - burden)
+    has_enough = len(true) >= FEWEST_OF_EACH
+    enough = expit(true.mean() - ndtri(found) * true.std(ddof=1)) if has_enough else 0
+    return float(min(max(enough, bearable), _LATEST))
