@@ -84,7 +84,7 @@ def test_two_replicas_share_the_work_and_outlast_their_database(drafter, cluster
     studies = [generate_uid() for _ in range(4)]
     with peer() as hook:
         shared = {"database_url": cluster.database(), "webhook_url": hook.url, "settle_seconds": 0}
-        shared["webhook_format"] = "hl7"
+        shared |= {"webhook_format": "hl7", "deliver": "all"}
         with serving(drafter, **shared) as one, serving(drafter, **shared) as other:
             cluster.stop()
             try:
@@ -104,6 +104,18 @@ def test_two_replicas_share_the_work_and_outlast_their_database(drafter, cluster
                 assert len(draft["study"]["images"]) == 2
                 (message,) = [r for r in hook.requests if study.encode() in r.body]
                 assert message.body.startswith(b"MSH|")
+
+
+def test_the_feeds_settings(monkeypatch):
+    monkeypatch.setenv("CXRDRAFT_MLLP_PORT", "2575")
+    monkeypatch.setenv("CXRDRAFT_MLLP_SENDERS", "127.0.0.2, 127.0.1.0/24")
+    monkeypatch.setenv("CXRDRAFT_HL7_ENCODING", "Windows-1252")
+    settings = PacsSettings()
+    assert (settings.mllp_port, settings.hl7_encoding) == (2575, "cp1252")
+    assert list(map(str, settings.mllp_senders)) == ["127.0.0.2/32", "127.0.1.0/24"]
+    for bad in ({"mllp_senders": "ris"}, {"hl7_encoding": "utf-16"}, {"fhir_patient_system": "x"}):
+        with pytest.raises(ValidationError):
+            PacsSettings(**bad)
 
 
 def test_settings_as_an_operator_types_them(monkeypatch):
