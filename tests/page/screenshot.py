@@ -26,7 +26,7 @@ def main():
             page.get_by_role("button", name="Try a sample film").click()
             page.locator("#first .heat").wait_for()
             if not page.locator(".line[aria-current=true][data-mark=quoted]").count():
-                page.locator(".line[data-mark=quoted]").first.click()
+                page.locator("[data-section=findings] [data-mark=quoted]").last.click()
             page.locator("#detail mark").wait_for()
             page.mouse.move(0, 0)
             page.screenshot(path=ROOT / "docs" / "images" / "page.png", animations="disabled")

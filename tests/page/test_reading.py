@@ -255,7 +255,7 @@ def test_a_dropped_folder_is_drafted_and_copies_without_the_clipboard_api(hospit
     (tmp_path / "series" / "IM0001").write_bytes(data := film(new_uid()))
     (tmp_path / ".DS_Store").write_bytes(b"not an image")
     page.add_init_script("delete Navigator.prototype.clipboard")  # as over plain HTTP
-    page.goto(hospital.service.url)
+    page.goto(hospital.service.url, wait_until="networkidle")
     devtools = page.context.new_cdp_session(page)
     drag = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):

@@ -32,7 +32,7 @@ export function origin(session, { source, owner, checked, coded }) {
     !source || source.corpus in UNQUOTED
       ? note(source ? UNQUOTED[source.corpus] : unsourced)
       : [
-          h("h3", {}, `Quoted from another patient's report · ${source.report_id}`),
+          h("h3", {}, `From another patient's report · ${source.report_id}`),
           fetched(session.sourceReport(source.report_id), "Opening the report…", (sections) =>
             quotation(sections, source),
           ),
