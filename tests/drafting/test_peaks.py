@@ -38,8 +38,13 @@ def test_a_weak_peak_counts_only_if_it_would_alone(found):
 
 def test_neighbouring_patches_and_one_pleural_space_are_one_place(found):
     assert len(found("lung_lesion", {(4, 6): 1, (4, 7): 1, (6, 6): 0.9}, holds=True)) == 1
-    (one,) = found("pneumothorax", {RIGHT_UPPER: 1, RIGHT_LOWER: 1}, holds=True)
+    (one,) = found("pleural_effusion", {RIGHT_UPPER: 1, RIGHT_LOWER: 1}, holds=True)
     assert one.side == "right"
+
+
+def test_a_pneumothorax_with_a_peak_on_each_side_is_not_called_bilateral(found):
+    (one,) = found("pneumothorax", {RIGHT_UPPER: 1, LEFT_MIDDLE: 0.9}, holds=True)
+    assert one.side is None
 
 
 def test_no_level_is_given_without_its_side(found):

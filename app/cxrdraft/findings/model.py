@@ -59,7 +59,7 @@ def judge(
             return bare
 
         def holds_with(change: float) -> bool:
-            return scale.state(chance_with[name](change), sensitivity) == state
+            return scale.state(chance_with[name](change), sensitivity) == "present"
 
         instances = instances_of(name, places[name], holds_with)
         return bare.with_instances(instances) if instances else bare

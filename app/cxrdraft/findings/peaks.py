@@ -13,7 +13,6 @@ from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import Weights, lung_zones
 from cxrdraft.reports.finding import Instance
 
-_PAIRED = ("lungs", "pleura")
 _MOST = 6
 _LOWEST = 0.1  # of the highest peak
 _RIVAL = 0.6  # of the evidence for the first place: with as much, another one counts anyway
@@ -23,19 +22,22 @@ _REACH = 2.5  # patches from a peak, beyond which evidence is no longer its own
 def instances_of(name: str, place: Place, holds_with: Callable[[float], bool]) -> list[Instance]:
     """One for each separate peak of the evidence, the strongest first.
 
-    A further peak counts if the finding would be in the same state with that peak alone:
+    A peak counts if it rivals the first, or if the finding would be stated for it alone:
     `holds_with` says so for a change of the finding's logit.
     """
     facts = CATALOGUE[name]
     if not facts.has_side or place.view.mirrored:
         return []
-    parts = _parts(place, each_peak=facts.topic == "lungs") if facts.topic in _PAIRED else []
+    in_lungs = facts.topic == "lungs"
+    # A second peak of a pneumothorax is far more often a doubt about its side than a second one.
+    parts = _parts(place, in_lungs) if in_lungs or facts.often_bilateral else []
+    sure = [holds_with(math.log(part.sum())) for part in parts]
     counted = [
         part
-        for part in parts
-        if part.sum() >= _RIVAL * parts[0].sum() or holds_with(math.log(part.sum()))
+        for part, is_sure in zip(parts, sure, strict=True)
+        if is_sure or part.sum() >= _RIVAL * parts[0].sum()
     ]
-    if len(counted) < 2:
+    if len(counted) < 2 and (facts.often_bilateral or not any(sure)):
         side, level = locate(name, place)
         return [Instance(side=side, level=level if side else None)]
     instances = []
