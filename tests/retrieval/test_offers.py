@@ -2,6 +2,7 @@
 
 import pytest
 
+from cxrdraft.clinical.conflicts import ruled_out
 from cxrdraft.language import read_line
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.retrieval import Wanted
@@ -80,12 +81,14 @@ def test_nothing_reports_what_the_reader_has_ruled_out(offers, revision, text):
 
 
 def test_nothing_calls_normal_what_the_reader_has_called_abnormal(offers):
-    for line, text in (
-        ("Small granuloma.", "lungs clear"),
-        ("Aortic dissection.", "no acute card"),
-    ):
-        assert offers(text)
-        assert all(offer.affirms for offer in offers(text, findings=[line], mend=True))
+    def leave_room(found):
+        return not any("granuloma" in ruled_out(read_line(offer.text)) for offer in found)
+
+    assert not leave_room(offers("lungs clear"))
+    assert leave_room(offers("lungs clear", findings=["Small granuloma."], mend=True))
+    assert not all(offer.affirms for offer in offers("no acute card"))
+    found = offers("no acute card", findings=["Aortic dissection."], mend=True)
+    assert all(offer.affirms for offer in found)
 
 
 def test_the_line_that_is_being_rewritten_does_not_count(offers):
