@@ -17,7 +17,8 @@ from cxrdraft.retrieval.support import FilmEvidence
 def hit_of(ranked: Ranked, region: Region | None, without: Collection[str] = ()) -> Hit:
     """With a source outside the reports in `without`."""
     sentence = sentence_of(ranked.entry.text, ranked.entry.source(without))
-    return Hit(**vars(sentence) | {"score": ranked.score, "region": region}, why=ranked.why)
+    placed = sentence.model_copy(update={"score": ranked.score, "region": region})
+    return Hit(**vars(placed), why=ranked.why)
 
 
 def own_region(ranked: Ranked, film: FilmEvidence) -> Region:

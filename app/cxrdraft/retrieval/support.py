@@ -136,7 +136,7 @@ def chances_of(probabilities: Mapping[str, float]) -> Vectors:
 
     def chance(name: str) -> float:
         wider = CATALOGUE[name].kind_of
-        guess = _OF_WIDER * probabilities[wider] if wider in probabilities else _UNJUDGED
+        guess = _OF_WIDER * probabilities[wider] if wider and wider in probabilities else _UNJUDGED
         return probabilities.get(name, guess)
 
     return np.array([chance(name) for name in NAMES], np.float32)
@@ -144,7 +144,7 @@ def chances_of(probabilities: Mapping[str, float]) -> Vectors:
 
 def _denials(chances: Vectors) -> Vectors:
     """A small chance costs nothing, or the sentence that denies least would always win."""
-    return np.minimum((1 - chances) / (1 - _DENIABLE), 1)
+    return np.asarray(np.minimum((1 - chances) / (1 - _DENIABLE), 1))
 
 
 @cache

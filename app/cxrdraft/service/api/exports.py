@@ -75,11 +75,11 @@ def etag(report: ReportVersion) -> str:
 def opened(store: Store, stored: StoredVersion, status: int = 200) -> Response:
     """As JSON."""
     known = store.record(stored)
-    order = known and known.order
+    order = known.order if known else None
     body = OpenedVersion(
         **dict(stored.report),
         patient=known.patient if known else stored.identity,
-        order=order and Ordered(priority=order.priority, cancelled=order.cancelled),
+        order=Ordered(priority=order.priority, cancelled=order.cancelled) if order else None,
         reported_elsewhere=known.final.text if known and known.final else None,
         superseded=_superseded(store, stored),
         earlier=_earlier(store, stored) if stored.current else None,
