@@ -25,6 +25,7 @@ from page.desk import (
     toast,
     write,
 )
+from serving import until
 
 
 def dropped(hospital, page, *files):
@@ -255,11 +256,18 @@ def test_a_dropped_folder_is_drafted_and_copies_without_the_clipboard_api(hospit
     (tmp_path / "series" / "IM0001").write_bytes(data := film(new_uid()))
     (tmp_path / ".DS_Store").write_bytes(b"not an image")
     page.add_init_script("delete Navigator.prototype.clipboard")  # as over plain HTTP
-    page.goto(hospital.service.url, wait_until="networkidle")
+    page.goto(hospital.service.url)
+    expect(page.locator("#drop")).to_be_visible()
     devtools = page.context.new_cdp_session(page)
     drag = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
+
+    def send(step):
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": drag})
+        return page.evaluate("document.body.matches('.dropping')")
+
+    send("dragEnter")
+    until(lambda: send("dragOver"))  # as a hand does, until the page says that it will take it
+    send("drop")
     shown(page)
     expect(page.locator("#patient")).to_contain_text("山田, 太郎")
     drafted = hospital.service.client.post("/report", content=data).json()
