@@ -122,7 +122,7 @@ def test_the_variable_names_several_files(drafter, server, tmp_path, monkeypatch
         ("name: A", "exactly one of"),
         ("{name: A, url: acme}", "url"),
         ("{name: A, url: 'http://127.0.0.1/', timeout: 3}", "timeout"),
-        ("{name: A, url: 'http://127.0.0.1/', ask_from: 0.7, state_from: 0.4}", "must rise"),
+        ("{name: A, url: 'http://127.0.0.1/', ask_from: 0.7, state_from: 0.4}", "not be above"),
         ("{name: A, url: 'http://127.0.0.1/', format: 2}", "unknown format"),
         (
             "{name: A, onnx: a.onnx, input: {fit: crop}, outputs: [x]}",

@@ -88,7 +88,7 @@ def test_a_low_score_for_a_part_denies_only_that_part(draft, part, finding):
 def test_a_kind_is_named_when_its_own_score_is_high(draft):
     def found(tension):
         scores = {"Pneumothorax": 0.97, "Tension pneumothorax": tension}
-        finding = listed(draft({}, scores))["pneumothorax"]
+        finding = listed(draft({"pneumothorax": "open"}, scores))["pneumothorax"]
         return finding.state, finding.kind
 
     assert [found(0.02), found(0.3), found(0.92)] == [
@@ -102,7 +102,8 @@ def test_a_kind_is_named_when_its_own_score_is_high(draft):
         ("pleural_effusion", SURE, [0.02], "indeterminate", True),
         ("pneumothorax", 0.99, [0.02], "indeterminate", True),
         ("pneumothorax", 0.0001, [0.7], "indeterminate", True),
-        ("pneumothorax", 0.0001, [0.95], "present", True),
+        ("pneumothorax", 0.0001, [1.0], "indeterminate", True),
+        ("cardiomegaly", SURE, [0.99, 0.01], "indeterminate", True),
         ("pleural_effusion", SURE, [0.7], "present", False),
         ("pleural_effusion", SURE, [0.7, 0.01], "indeterminate", True),
         ("cardiomegaly", SURE, [0.02], "absent", False),
@@ -127,7 +128,9 @@ def test_detected_cannot_deny_something_grave_that_the_model_states(draft):
 
 
 def test_a_consolidation_is_no_surer_than_its_opacity(draft):
-    doubted, sure = (listed(draft({}, {"Consolidation": score})) for score in (0.7, 0.95))
+    doubted, sure = (
+        listed(draft(ours, {"Consolidation": 0.95})) for ours in ({}, {"lung_opacity": SURE})
+    )
     assert doubted["lung_opacity"].state == "indeterminate"
     assert "consolidation" not in doubted or doubted["consolidation"].state != "present"
     assert sure["lung_opacity"].state == sure["consolidation"].state == "present"
@@ -167,9 +170,9 @@ def test_a_file_renames_ignores_and_sets_operating_points():
 
 
 @settings(derandomize=True, max_examples=200)
-@given(st.lists(st.floats(0.001, 1), min_size=3, max_size=3), st.floats(0, 1), st.floats(0, 1))
+@given(st.lists(st.floats(0.001, 1), min_size=2, max_size=2), st.floats(0, 1), st.floats(0, 1))
 def test_the_scale_keeps_the_order_and_the_operating_points(points, one, other):
-    ask, state, _ = points = tuple(sorted(points))
+    ask, state = points = tuple(sorted(points))
     low, high = (on_our_scale(score, points) for score in sorted((one, other)))
     assert 0 <= low <= high <= 1
     for score in (one, ask, state):

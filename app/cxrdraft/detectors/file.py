@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, field_validator, mod
 
 from cxrdraft import paths
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, SURE_FROM
+from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM
 from cxrdraft.findings.outside.calibration import MODEL, TOGETHER
 from cxrdraft.folders import digest, read_settings
 
@@ -27,24 +27,22 @@ class _Section(BaseModel):
 
 
 class Points(_Section):
-    """Operating points, on the detector's own scale. Those left out follow `state_from`."""
+    """Operating points, on the detector's own scale. One that is left out follows the other."""
 
     ask_from: Point | None = None
     state_from: Point | None = None
-    sure_from: Point | None = None
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
         if sorted(self.points) != list(self.points):
-            raise ValueError("ask_from, state_from and sure_from must rise in this order")
+            raise ValueError("ask_from must not be above state_from")
         return self
 
     @property
-    def points(self) -> tuple[float, float, float]:
-        """All three."""
+    def points(self) -> tuple[float, float]:
+        """Both."""
         state = self.state_from or max(STATE_FROM, self.ask_from or 0)
-        ask = self.ask_from or state * ASK_FROM / STATE_FROM
-        return ask, state, self.sure_from or 1 - (1 - state) * (1 - SURE_FROM) / (1 - STATE_FROM)
+        return self.ask_from or state * ASK_FROM / STATE_FROM, state
 
 
 class Label(Points):

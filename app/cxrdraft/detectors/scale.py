@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cxrdraft.detectors.file import DetectorFile, Label
 from cxrdraft.detectors.interface import Output
-from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, SURE_FROM, Answer, Score
+from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, Answer, Score
 from cxrdraft.reports.finding import State
 
 _STEP = 1e-6
@@ -21,9 +21,9 @@ def answer_of(file: DetectorFile, output: Output) -> Answer:
     return Answer(file.name, tuple(_scores(file, output)), output.saw_every_film)
 
 
-def on_our_scale(score: float, points: tuple[float, float, float]) -> float:
+def on_our_scale(score: float, points: tuple[float, float]) -> float:
     """Stretched evenly between the operating points, so that each lands on ours."""
-    theirs, ours = (0, *points, 1), (0, ASK_FROM, STATE_FROM, SURE_FROM, 1)
+    theirs, ours = (0, *points, 1), (0, ASK_FROM, STATE_FROM, 1)
     at = sum(score >= point for point in points)
     share = (score - theirs[at]) / ((theirs[at + 1] - theirs[at]) or 1)
     stretched = round(ours[at] + share * (ours[at + 1] - ours[at]), 6)
@@ -39,7 +39,7 @@ def _scores(file: DetectorFile, output: Output) -> Iterator[Score]:
     for index, score in enumerate(scores):
         if (label := labels.get(_key(score.name), Label())) is None:
             continue
-        has_own = label.ask_from or label.state_from or label.sure_from
+        has_own = label.ask_from or label.state_from
         probability = on_our_scale(score.probability, (label if has_own else file).points)
         if index in output.called:
             low, high = _SPANS[output.called[index]]

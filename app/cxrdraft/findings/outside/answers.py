@@ -10,7 +10,7 @@ from cxrdraft.reports.report import Caution
 from cxrdraft.reports.requests import Detected
 
 # The scale to which every detector's operating points are brought.
-ASK_FROM, STATE_FROM, SURE_FROM = 0.2, 0.5, 0.9
+ASK_FROM, STATE_FROM = 0.2, 0.5
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, SURE_FROM
+from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM
 from cxrdraft.findings.outside.calibration import MODEL, Fits, fit_for
 from cxrdraft.findings.outside.claims import Claim
 from cxrdraft.inference.calibration import state_between
@@ -82,5 +82,4 @@ def _by_rule(
     if top.state != "present" or claim.answer.from_caller:
         return Verdict(opinions, top.state, top.probability)
     denied = (grave and ours == "absent") or any(each.state == "absent" for _, each in votes)
-    asked = denied and top.probability < SURE_FROM
-    return Verdict(opinions, "indeterminate" if asked else "present", top.probability, denied)
+    return Verdict(opinions, "indeterminate" if denied else "present", top.probability, denied)
