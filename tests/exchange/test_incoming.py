@@ -130,6 +130,7 @@ def test_hl7_is_decoded_as_declared_or_else_as_configured(sent, declared, config
         (result("OBX|1|TX|||5 µm").encode("cp1252"), "not utf-8.*CXRDRAFT_HL7_ENCODING"),
         (result(header="KLINGON").encode(), "KLINGON"),
         (result(status="Frobbed").encode(), '"Frobbed" is not known'),
+        (result("OBX|1|TX|||Mass.", status="").encode(), "no status"),
         (result().replace("ORU^R01", "ORM^O01").encode(), "no ORU"),
         (resource(identifier=[{"value": "\ud800"}]), "not valid FHIR"),
         (resource(presentedForm=form("text/plain", b"5 \xb5m")), "UTF-8"),
@@ -144,7 +145,7 @@ def test_what_cannot_be_read_is_refused_by_its_cause(data, cause):
     ("status", "signed", "withdrawn"),
     [
         *((status, True, False) for status in ("FINAL", "f", "Addendum", "Auth (Verified)")),
-        *((status, False, False) for status in ("Provisional", "Not signed", "In Progress", "")),
+        *((status, False, False) for status in ("Provisional", "Not signed", "In Progress")),
         *((status, False, True) for status in ("Entered in error", "X")),
     ],
 )

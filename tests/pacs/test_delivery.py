@@ -137,13 +137,21 @@ def test_an_mllp_listener_that_is_gone_or_silent_or_speaks_http_is_tried_again(h
         assert "in time" in failure(silent.getsockname()[1], 0.2)
 
 
-@pytest.mark.parametrize("path", ["/fhir", "/fhir/", "/fhir/DiagnosticReport"])
-def test_fhir_is_put_under_its_id_so_that_a_repeat_is_no_duplicate(store, hook, path):
-    settings = {"webhook_url": hook.url + path, "webhook_format": "fhir", "webhook_method": "put"}
+@pytest.mark.parametrize(
+    ("path", "method"), [("/fhir", "put"), ("/fhir/", "put"), ("/fhir/DiagnosticReport", None)]
+)
+def test_fhir_is_put_under_its_id_so_that_a_repeat_is_no_duplicate(store, hook, path, method):
+    settings = {"webhook_url": hook.url + path, "webhook_format": "fhir", "webhook_method": method}
     assert attempt(store, **settings) == attempt(store, **settings) == ("done", None)
     resource = json.loads(hook.requests[0].body)
     address = f"/fhir/DiagnosticReport/{resource['id']}"
     assert [(request.method, request.path) for request in hook.requests] == [("PUT", address)] * 2
+
+
+@pytest.mark.parametrize(("path", "method"), [("/hook", None), ("/DiagnosticReport", "POST")])
+def test_fhir_is_posted_to_any_other_address_or_on_request(store, hook, path, method):
+    attempt(store, webhook_url=hook.url + path, webhook_format="fhir", webhook_method=method)
+    assert [(request.method, request.path) for request in hook.requests] == [("POST", path)]
 
 
 @pytest.mark.parametrize(

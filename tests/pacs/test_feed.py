@@ -136,12 +136,64 @@ def test_our_own_report_coming_back_neither_bars_nor_replaces_an_amendment(ward)
     assert ward.prior(LATER).source == "signed" and "Left mass." in ward.prior(LATER).text
 
 
-def test_the_hospitals_correction_of_our_report_is_the_prior(ward):
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("No mass.", "No mass. Small left pneumothorax."),
+        ("Left pneumothorax.", "No left pneumothorax."),
+        ("6 mm nodule.", "16 mm nodule."),
+        ("Left effusion.", "Left effusion. Large right effusion."),
+    ],
+)
+def test_the_hospitals_correction_of_our_report_is_the_prior(ward, ours, theirs):
     film(ward)
-    ward.save(ward.current(STUDY), "No mass.")
-    ward.hear(final("ACC1", "No mass. Small left pneumothorax."))
+    ward.save(ward.current(STUDY), ours)
+    ward.hear(final("ACC1", theirs))
     film(ward, LATER)
-    assert "pneumothorax" in ward.prior(LATER).text
+    assert ward.prior(LATER).text == theirs
+
+
+def test_the_hospitals_addendum_is_added_to_our_report_though_it_gives_only_its_day(ward):
+    film(ward)
+    signed = ward.save(ward.current(STUDY), "Left mass.")
+    day = f"{signed.report.created:%Y%m%d}"
+    ward.hear(final("ACC1", "Old news.", issued="20000101"))
+    film(ward, LATER)
+    assert ward.prior(LATER).source == "signed"
+    ward.hear(final("ACC1", "Rib fracture.", status="A", issued=day))
+    assert ward.prior(LATER).text == f"{signed.report.text}\n\nADDENDUM:\nRib fracture."
+
+
+FIRST = "FINDINGS: Left mass.\nIMPRESSION: Mass."
+
+
+@pytest.mark.parametrize(
+    ("status", "text", "now"),
+    [
+        ("A", "Told Dr Roe.", f"{FIRST}\n\nADDENDUM:\nTold Dr Roe."),
+        ("C", "ADDENDUM\nIMPRESSION: Edema.", f"{FIRST}\n\nADDENDUM\nIMPRESSION: Edema."),
+        ("Addendum", f"ADDENDUM: Edema.\n{FIRST}", f"ADDENDUM: Edema.\n{FIRST}"),
+        ("C", "Edema.", "Edema."),
+    ],
+)
+def test_an_addendum_loses_nothing_of_the_report(ward, status, text, now):
+    film(ward)
+    ward.hear(final("ACC1", FIRST, issued="29990101"))  # a sender's clock may be ahead
+    for issued in ("29990102", ""):
+        ward.wait(1)
+        ward.hear(final("ACC1", text, status=status, issued=issued))
+    film(ward, LATER)
+    assert ward.prior(LATER).text == now
+
+
+def test_a_void_signature_does_not_let_a_second_final_through(ward):
+    film(ward)
+    ward.save(ward.current(STUDY), "Clear.")
+    film(ward, patient="B")
+    ward.hear(final("ACC1", "Mass.", "B"))
+    assert STUDY in ward.listed(state=["reported"])
+    with pytest.raises(ReportedElsewhereError):
+        ward.save(ward.current(STUDY), "Clear.")
 
 
 def test_a_correction_reaches_the_worklist_the_chart_and_the_priors(ward):
@@ -187,6 +239,27 @@ def test_merged_patients_share_their_priors(database_url, monkeypatch, elsewhere
         ward.wait(40 * DAY)
         film(ward, "1.3", "C", PatientName="Lee^Al")
         assert "Mass." in ward.prior("1.3").text
+
+
+@pytest.mark.parametrize(
+    ("name", "born", "listed"),
+    [("Trauma^One", "19000101", "B"), ("Lee^Al", "19610304", "B"), ("Kay^Eve", "19900101", "A")],
+)
+def test_a_late_film_under_a_merged_number_moves_unless_it_is_a_strangers(ward, name, born, listed):
+    film(ward, PatientName="Trauma^One", PatientBirthDate="19000101")
+    ward.save(ward.current(STUDY), "Mass.")
+    ward.hear(merge("A", "B", "Lee^Al", "19610304"))
+    film(ward, LATER, PatientName=name, PatientBirthDate=born)
+    ward.hear(merge("A", "B", "Lee^Al", "19610304"), correction("A", name, born))
+    assert ward.listed()[LATER].patient.patient_id == listed
+    assert (ward.prior(LATER) is not None) == (listed == "B")
+
+
+def test_a_number_that_counts_up_is_a_real_one(ward):
+    film(ward, patient="123456")
+    assert ward.hear(final("ACC1", "Mass.", "123456"), correction("123456", "Lee^Al")) == ["AA"] * 2
+    film(ward, LATER, "123456")
+    assert ward.prior(LATER).text == "Mass."
 
 
 def test_a_merge_keeps_a_signature_also_when_the_pacs_sends_the_film_again(ward):

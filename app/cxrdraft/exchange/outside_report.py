@@ -9,7 +9,7 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.reports.value import Value
 
 _ADDENDUM = re.compile(r"\W*addend", re.IGNORECASE)
-_SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
+_SECTION = re.compile(r"\b(finding|impression|conclusion)s?\s*:", re.IGNORECASE)
 
 
 class Filed(Value):
@@ -39,12 +39,13 @@ class IncomingReport(Filed):
     `personal` holds names and numbers that came with it.
 
     `text` is empty where the report lies in a PDF or elsewhere. One that is `withdrawn` takes back
-    the study's earlier report.
+    the study's earlier report, and one whose status is `addendum` adds to it.
     """
 
     text: str
     signed: bool
     withdrawn: bool = False
+    addendum: bool = False
     issued: float | None = None
     origin: str = ""
     personal: tuple[str, ...] = ()
@@ -67,10 +68,25 @@ def last_word(reports: Iterable[IncomingReport]) -> IncomingReport | None:
     """
     last = None
     for report in sorted(reports, key=lambda report: report.issued or 0):
-        if last and _ADDENDUM.match(report.text) and not _SECTION.search(report.text):
-            report = report.model_copy(update={"text": f"{last.text}\n\n{report.text}"})
+        if last and (report.addendum or _ADDENDUM.match(report.text)):
+            report = report.model_copy(update={"text": _with_addendum(last.text, report.text)})
         last = None if report.withdrawn else report
     return last
+
+
+def letters(text: str) -> str:
+    """Its letters and digits, which stay the same however a system wraps and punctuates it."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def _with_addendum(report: str, addendum: str) -> str:
+    """Some systems send an addendum alone, and others the whole report with it."""
+    sections = {name.casefold() for name in _SECTION.findall(addendum)}
+    if len(sections) > 1 or (sections and letters(report) in letters(addendum)):
+        return addendum
+    added = addendum.removeprefix(report).strip()
+    headed = added if _ADDENDUM.match(added) else f"ADDENDUM:\n{added}"
+    return report if not added or headed in report else f"{report}\n\n{headed}"
 
 
 def moment(text: str) -> float | None:

@@ -9,7 +9,7 @@ from cxrdraft.imaging.radiograph import Identity
 
 # What sites enter for any patient whom they cannot identify, less case and punctuation.
 _PLACEHOLDER = re.compile(
-    r"0*|9{3,}|1{5,}|x+|z{3,}|0?12345(6(7(8(90?)?)?)?)?"
+    r"0*|9{3,}|1{5,}|x+|z{3,}"
     r"|(patient|pt)?(unk|unkn|unknown|unidentified|anon|anonymous|anonymi[sz]ed)(patient|id)?0*"
     r"|(no|not|none|null|nil|na|nn|tbd)(id|pid|mrn|known|given|available|assigned|patientid)?"
     r"|(john|jane)?doe|default|dummy|emergency|er|trauma|te?mp|temporary|patient|patientid|id"

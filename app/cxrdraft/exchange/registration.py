@@ -39,7 +39,7 @@ class Number(Value):
 class Entry(Value):
     """What ADT messages have said of one number, the last of them on the DICOM date `day`.
 
-    `formerly` holds the details on this patient's films that were here when they were corrected.
+    `formerly` holds the details on this patient's films that were here at a correction or merge.
     """
 
     format: Literal[1] = 1
@@ -58,6 +58,12 @@ class Entry(Value):
         if details_of(known) in self.formerly:
             return True
         return known.study_date <= self.day and not different_people(known, self.applied(known))
+
+    def is_of_a_stranger(self, film: Identity, survivor: Identity) -> bool:
+        """A number that was merged away may be given out again, or be typed by mistake."""
+        known = [Identity(patient_name=n, birth_date=b, sex=s) for n, b, s in self.formerly]
+        people = map(conform, (*known, survivor))
+        return bool(known) and all(different_people(conform(film), one) for one in people)
 
     def applied(self, film: Identity) -> Identity:
         """A detail that no message gave stays, and so do the other scripts of an unchanged name."""
@@ -83,7 +89,8 @@ class Registration:
         if survivor.issuer != entry.number.issuer and (film.issuer or film.issuer_oid):
             moved |= {"issuer": survivor.issuer, "issuer_oid": survivor.issuer_oid}
         merged = _changed(film, moved)
-        return (self.entry_of(merged) or entry).applied(merged)
+        now = (self.entry_of(merged) or entry).applied(merged)
+        return film if entry.is_of_a_stranger(film, now) else now
 
     def entry_of(self, film: Identity) -> Entry | None:
         """That of the film's own number."""

@@ -46,6 +46,11 @@ def is_signed(status: str) -> bool:
     return _KINDS[_key(status)] == "signed"
 
 
+def is_addendum(status: str) -> bool:
+    """Whether it adds to a report, where a correction replaces it."""
+    return bool(re.match("a$|.*(addend|append)", _key(status)))
+
+
 def is_withdrawn(status: str) -> bool:
     """Whether it takes a report back, as "Entered in error" does."""
     return _KINDS.get(_key(status)) == "void"

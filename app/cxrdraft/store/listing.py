@@ -10,7 +10,8 @@ from cxrdraft.store.database import upsert
 from cxrdraft.store.hospital import HospitalRecord, hospital_record, lock_feed
 from cxrdraft.store.keys import study_number
 from cxrdraft.store.outside import remember
-from cxrdraft.store.stored import last_signed, read_version
+from cxrdraft.store.signed import has_signed_report
+from cxrdraft.store.stored import read_version
 from cxrdraft.store.tables import drafts, name_words, worklist
 from cxrdraft.store.worklist import (
     ReadingState,
@@ -59,6 +60,6 @@ def _state(
     if report and report.status != "draft":
         return "signed"
     cancelled = record.order and record.order.cancelled
-    if (record.final or cancelled) and not last_signed(connection, study_uid):
+    if (record.final or cancelled) and not has_signed_report(connection, study_uid):
         return "reported" if record.final else "cancelled"
     return "refused" if report is None else "edited" if report.version else "unread"

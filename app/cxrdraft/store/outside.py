@@ -1,19 +1,21 @@
 """The reports that the hospital signs in its own reporting system."""
 
 import hashlib
-import re
 import time
 from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 
+from cxrdraft.exchange.copies import is_copy
 from cxrdraft.exchange.outside_report import IncomingReport, comparable, last_word
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.reports.text import findings_lines, impression_lines
 from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.database import upsert
 from cxrdraft.store.stored import load
-from cxrdraft.store.tables import reported_elsewhere, returned_reports, studies, versions
+from cxrdraft.store.tables import drafts, reported_elsewhere, returned_reports, studies, versions
+
+# A sender may give a time with no zone, or only a day.
+_CLOCKS_DIFFER_S = 26 * 3600
 
 
 def keep_report(connection: sa.Connection, report: IncomingReport) -> None:
@@ -27,9 +29,9 @@ def keep_report(connection: sa.Connection, report: IncomingReport) -> None:
 
 
 def dated(content: str, received: float) -> IncomingReport:
-    """A kept report. One that does not say when it was issued counts from when it came."""
+    """A kept report. It counts from when it came, unless it says that it was issued before."""
     report = IncomingReport.model_validate_json(content)
-    return report.model_copy(update={"issued": report.issued or received})
+    return report.model_copy(update={"issued": min(report.issued or received, received)})
 
 
 def outside_final(
@@ -37,28 +39,28 @@ def outside_final(
 ) -> IncomingReport | None:
     """The hospital's own report of a study, unless a later one was signed here.
 
-    A feed also carries our own signed reports back to us. Those do not count.
+    A feed also carries our own signed reports back to us. Those do not count, but an addendum
+    to one is added to it.
     """
     kept = returned_reports.c
     query = sa.select(kept.report, sa.func.min(kept.received)).group_by(kept.id, kept.report)
     named = query.where(kept.number.in_(_keys(film.study_uid, [film.accession])))
-    reports = [
-        report
-        for report in (
-            dated(*row)
-            for row in connection.execute(named.order_by(sa.func.min(kept.received))).all()
-        )
+    rows = connection.execute(named.order_by(sa.func.min(kept.received))).all()
+    theirs = [
+        (report, received)
+        for report, received in ((dated(*row), row[1]) for row in rows)
         if any(map(report.may_be_of, patient_ids)) and not _is_of_another(connection, report, film)
     ]
-    if not reports:
+    if not theirs:
         return None
-    signed = sa.select(versions.c.report).where(
-        versions.c.study_uid == film.study_uid, versions.c.signed
-    )
-    ours = [load(ReportVersion, document) for document in connection.scalars(signed)]
-    last = last_word(r for r in reports if not any(_repeats(r, own) for own in ours))
-    overtaken = last and any(own.created.timestamp() > (last.issued or 0) for own in ours)
-    return None if overtaken else last
+    signed = _signed_here(connection, film.study_uid)
+    theirs = [one for one in theirs if not any(is_copy(one[0].text, own) for own, _ in signed)]
+    if not signed or signed[-1][1]:
+        return last_word(report for report, _ in theirs)
+    own = signed[-1][0]
+    when = own.created.timestamp()
+    later = [r for r, came in theirs if came >= when and (r.issued or 0) > when - _CLOCKS_DIFFER_S]
+    return last_word([IncomingReport(text=own.text, signed=True), *later]) if later else None
 
 
 def remember(connection: sa.Connection, film: Identity, is_prior: bool) -> None:
@@ -97,19 +99,11 @@ def _is_of_another(connection: sa.Connection, report: IncomingReport, film: Iden
     return bool(connection.scalar(sa.select(sa.exists().where(other))))
 
 
-def _repeats(report: IncomingReport, own: ReportVersion) -> bool:
-    """Whether it has every line of ours, however wrapped, and no finding or addendum more."""
-    from cxrdraft.language import label_report  # the lexicon takes a while to load
-
-    said = _letters(report.text)
-    lines = map(_letters, (*findings_lines(own), *impression_lines(own)))
-    theirs, ours = (
-        {name for name, label in label_report(text).items() if label != "absent"}
-        for text in (report.text, own.text)
+def _signed_here(connection: sa.Connection, study_uid: str) -> list[tuple[ReportVersion, bool]]:
+    """Each with whether it is void, oldest first."""
+    query = sa.select(versions.c.report, drafts.c.void).join(
+        drafts, drafts.c.id == versions.c.report_id
     )
-    addended = "addend" in said and "addend" not in _letters(own.text)
-    return all(line in said for line in lines) and theirs <= ours and not addended
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W\d_]+", "", text.casefold())
+    query = query.where(versions.c.study_uid == study_uid, versions.c.signed)
+    rows = connection.execute(query.order_by(versions.c.id))
+    return [(load(ReportVersion, row.report), bool(row.void)) for row in rows]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from cxrdraft.exchange.hl7.patients import PatientChange
 from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.patients import different_people
-from cxrdraft.exchange.registration import Entry, Number, Registration, details_of
+from cxrdraft.exchange.registration import Details, Entry, Number, Registration, details_of
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.store.database import equals, upsert
 from cxrdraft.store.keys import searchable
@@ -46,8 +46,7 @@ def change_patient(connection: sa.Connection, change: PatientChange) -> None:
     for number in change.numbers:
         entry = _entry(connection, number)
         details = tuple(new or old for new, old in zip(change.details, entry.details, strict=True))
-        formerly = (*entry.formerly, *map(details_of, _films_of_one_person(connection, number)))
-        update = {"details": details, "formerly": tuple(dict.fromkeys(formerly)), "day": change.day}
+        update = {"details": details, "formerly": _formerly(connection, entry), "day": change.day}
         _keep(
             connection,
             entry.model_copy(update=update | ({"merged_into": None} if change.merged else {})),
@@ -58,7 +57,9 @@ def change_patient(connection: sa.Connection, change: PatientChange) -> None:
             for entry in registration(connection, former.value).entries
             if entry.merged_into and entry.merged_into.is_of(_as_film(former))
         )
-        for entry in (*under_it, _entry(connection, former)):
+        own = _entry(connection, former)
+        own = own.model_copy(update={"formerly": _formerly(connection, own)})
+        for entry in (*under_it, own):
             _keep(connection, entry.model_copy(update={"merged_into": survivor}))
 
 
@@ -69,6 +70,12 @@ def _entry(connection: sa.Connection, number: Number) -> Entry:
 
 def _as_film(number: Number) -> Identity:
     return Identity(patient_id=number.value, issuer=number.issuer, issuer_oid=number.issuer_oid)
+
+
+def _formerly(connection: sa.Connection, entry: Entry) -> tuple[Details, ...]:
+    """What is still listed under a number that was merged away is a stranger's."""
+    films = [] if entry.merged_into else _films_of_one_person(connection, entry.number)
+    return tuple(dict.fromkeys((*entry.formerly, *map(details_of, films))))
 
 
 def _films_of_one_person(connection: sa.Connection, number: Number) -> list[Identity]:

@@ -7,6 +7,7 @@ from typing import Literal, Self
 import sqlalchemy as sa
 from pydantic import Field
 
+from cxrdraft.dates import read_day
 from cxrdraft.exchange.dicom.earlier_studies import precedes, taken
 from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.patients import different_patients, is_placeholder
@@ -47,7 +48,7 @@ class Prior(Value):
         return cls(
             source=source,
             study_uid=study.study_uid,
-            date=Date.fromisoformat(study.study_date),
+            date=read_day(study.study_date),
             text=text and text[:_LONGEST_REPORT],
             report_id=report_id,
         )

@@ -21,6 +21,12 @@ SIGNED_REPORTS = (
 )
 
 
+def has_signed_report(connection: sa.Connection, study_uid: str) -> bool:
+    """Whether the study has one."""
+    its = SIGNED_REPORTS.where(versions.c.study_uid == study_uid)
+    return connection.execute(its).first() is not None
+
+
 def signed_reports(database: sa.Engine) -> Iterator[StoredVersion]:
     """All of them, the last to be signed first. It blocks, a page at a time."""
     query = page = SIGNED_REPORTS.order_by(versions.c.id.desc()).limit(_PAGE)

@@ -16,6 +16,7 @@ from cxrdraft.store.jobs import PRIOR, enqueue, enqueue_deliveries
 from cxrdraft.store.listing import relist
 from cxrdraft.store.next_version import CARRIED, insert_version, next_version, own_signature
 from cxrdraft.store.priors import rests_on_replaced_report
+from cxrdraft.store.signed import has_signed_report
 from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, load, read_version
 from cxrdraft.store.studies import study_changed
 from cxrdraft.store.tables import drafts, studies, versions
@@ -140,7 +141,9 @@ class History:
 
 def _would_be_second_final(connection: sa.Connection, newest: StoredVersion) -> bool:
     """An amendment of what was signed here is none."""
-    if not (newest.study_uid and newest.identity) or last_signed(connection, newest.study_uid):
+    if not (newest.study_uid and newest.identity) or has_signed_report(
+        connection, newest.study_uid
+    ):
         return False
     lock_feed(connection)
     return hospital_record(connection, newest.identity).final is not None

@@ -1,10 +1,10 @@
 """FHIR's data types, as JSON."""
 
-from datetime import date
 from typing import Any
 
 from pydicom.sr.coding import Code
 
+from cxrdraft.dates import read_day
 from cxrdraft.exchange import codes
 from cxrdraft.exchange.identity import spellings
 
@@ -54,7 +54,7 @@ def identifier(kind: str, system: str, value: str) -> Json | None:
 
 def day(dicom_date: str) -> str:
     """A date, or ""."""
-    return dicom_date and date.fromisoformat(dicom_date).isoformat()
+    return str(read_day(dicom_date) or "")
 
 
 def prune(value: Any) -> Any:

@@ -20,7 +20,7 @@ from cxrdraft.exchange.report_text import (
     speaks_of_the_film,
     under_headings,
 )
-from cxrdraft.exchange.statuses import is_signed, is_withdrawn
+from cxrdraft.exchange.statuses import is_addendum, is_signed, is_withdrawn
 
 _NO_ACCESSIONS = ("urn:dicom:uid", "urn:cxrdraft:report", "urn:cxrdraft:document")
 
@@ -71,6 +71,7 @@ def _report(report: Json, others: dict[str, Json]) -> IncomingReport:
         text=_text(report, [target(result) for result in report.get("result", ())]),
         signed=is_signed(status),
         withdrawn=is_withdrawn(status),
+        addendum=is_addendum(status),
         study_uid=uids[0].removeprefix("urn:oid:") if uids else "",
         accessions=filled(*(number.get("value", "") for number in numbers)),
         patients=filled(*(n.get("value", "") for n in identifiers(report.get("subject", {})))),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cxrdraft.errors import RefusalError
 from cxrdraft.exchange import codes
 from cxrdraft.exchange.hl7.groups import STUDY_CODES, OrderGroup, order_groups
 from cxrdraft.exchange.hl7.message import MISSING, Message, Segment
@@ -16,7 +17,7 @@ from cxrdraft.exchange.report_text import (
     speaks_of_the_film,
     under_headings,
 )
-from cxrdraft.exchange.statuses import is_signed, is_withdrawn
+from cxrdraft.exchange.statuses import is_addendum, is_signed, is_withdrawn
 from cxrdraft.exchange.uids import is_uid
 
 _PROSE = ("TX", "FT", "ST", "")
@@ -49,10 +50,13 @@ def _report(group: OrderGroup, reported: OrderGroup) -> IncomingReport:
         *(result.get(11) for result in standing or results)
     )
     verdicts = [is_signed(status) for status in statuses]
+    if (text := _text(reported)) and not statuses:
+        raise RefusalError("unknown_status", "The report has no status in OBR-25 or OBX-11.")
     return IncomingReport(
-        text=_text(reported),
+        text=text,
         signed=bool(verdicts) and all(verdicts),
         withdrawn=bool(statuses) and all(map(is_withdrawn, statuses)),
+        addendum=any(map(is_addendum, statuses)),
         study_uid=group.study_uid,
         accessions=group.accessions,
         patients=group.patients,

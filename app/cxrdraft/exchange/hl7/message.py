@@ -18,7 +18,9 @@ _MOST_SEPARATORS = 200_000  # the parser makes an object of each field
 _CHARACTER_SETS = {
     "UNICODE": "utf-8",
     "UNICODE UTF-8": "utf-8",
+    "ISO_IR 192": "utf-8",
     "8859/1": "cp1252",
+    "ISO IR100": "cp1252",
     "GB 18030-2000": "gb18030",
     "KS X 1001": "euc_kr",
     "BIG-5": "big5",

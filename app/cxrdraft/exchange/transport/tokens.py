@@ -38,7 +38,9 @@ class TokenFile(httpx.Auth):
 
     def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
         try:
-            token = self._path.read_text("utf-8-sig", "replace").strip()
+            token = self._path.read_text("utf-8-sig").strip()
+        except UnicodeDecodeError:
+            raise PeerError("The token file must be UTF-8.") from None
         except OSError as error:
             raise PeerError(f"The token file cannot be read: {error.strerror}.") from None
         if not fits_a_header(token):

@@ -74,7 +74,8 @@ class Courier:
         await asyncio.to_thread(self._queue.done, job)
 
     async def _notify(self, job: Job, parcel: Parcel) -> None:
-        format, method = self._settings.webhook_format, self._settings.webhook_method
+        format = self._settings.webhook_format
+        method = "PUT" if self._settings.webhook_puts else "POST"
         url = httpx.URL(str(self._settings.webhook_url))
         if method == "PUT":
             base = url.path.rstrip("/").removesuffix("/DiagnosticReport")

@@ -61,7 +61,7 @@ class PacsSettings(DatabaseSettings, FeedSettings):
     webhook_oauth_url: HttpUrl | None = Field(default=None, repr=False)
     webhook_oauth_scope: str | None = None
     webhook_format: Literal["json", "fhir", "hl7"] = "json"
-    webhook_method: Literal["POST", "PUT"] = "POST"
+    webhook_method: Literal["POST", "PUT"] | None = None
 
     mllp_address: Annotated[tuple[str, int] | None, NoDecode] = None
     hl7_status: Literal["R", "P"] = "R"
@@ -97,8 +97,8 @@ class PacsSettings(DatabaseSettings, FeedSettings):
 
     @field_validator("webhook_method", mode="before")
     @classmethod
-    def _any_case(cls, value: object) -> str:
-        return str(value).upper()
+    def _any_case(cls, value: object) -> object:
+        return value.upper() if isinstance(value, str) else value
 
     @field_validator("deliver", mode="before")
     @classmethod
@@ -148,6 +148,14 @@ class PacsSettings(DatabaseSettings, FeedSettings):
             return self.destinations if self.deliver == "all" else ()
         chart = {"mllp"} if self.webhook_format == "json" else {"mllp", "webhook"}
         return tuple(kind for kind in self.destinations if kind not in chart)
+
+    @property
+    def webhook_puts(self) -> bool:
+        """A FHIR server would make a new resource of each POST. Its address gives it away."""
+        if self.webhook_method:
+            return self.webhook_method == "PUT"
+        path = (self.webhook_url and self.webhook_url.path) or ""
+        return self.webhook_format == "fhir" and path.rstrip("/").endswith("/DiagnosticReport")
 
     def archive(self) -> DicomWeb:
         """A client of the PACS, to be entered with `async with`."""

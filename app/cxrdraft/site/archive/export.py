@@ -14,13 +14,12 @@ from cxrdraft.corpora.lines import as_one_row
 from cxrdraft.corpora.table import Row, key
 from cxrdraft.errors import CxrdraftError, RefusalError
 from cxrdraft.exchange.outside_report import IncomingReport, comparable, filled
-from cxrdraft.exchange.statuses import is_signed, is_withdrawn
+from cxrdraft.exchange.statuses import is_addendum, is_signed, is_withdrawn
 from cxrdraft.site.archive.headings import Headings, open_export
 
 WITHDRAWN = "the report was withdrawn"
 
 _TEXTS = ("report", "findings", "impression")
-_ADDS = re.compile(r"a$|.*(addend|append)")
 _CORRECTS = re.compile(r"c$|.*(amend|correct|modif|edit|revis)")
 _SECTION = re.compile(r"\b(findings|impression|conclusion)s?\s*:", re.IGNORECASE)
 _PERSONAL = re.compile(
@@ -135,7 +134,7 @@ def _text(rows: Sequence[Row], headings: Headings) -> str:
 
 def _latest(notes: Sequence[tuple[str, str]]) -> str:
     """A correction that is a whole report replaces the first. Any other change is an addendum."""
-    changes = [note for note in notes if _ADDS.match(note[0]) or _CORRECTS.match(note[0])]
+    changes = [note for note in notes if is_addendum(note[0]) or _CORRECTS.match(note[0])]
     report = "\n\n".join(filled(*(note[1] for note in notes if note not in changes)))
     for status, text in changes:
         is_headed = key(text).startswith("addend")
