@@ -187,6 +187,9 @@ def test_a_token_file_is_read_anew(pacs, tmp_path):
     auth = TokenFile(tmp_path / "token")
     with pytest.raises(PeerError, match="token file"):
         call(pacs.url, "store", b"file", auth=auth)
+    (tmp_path / "token").write_text("first", "utf-16")
+    with pytest.raises(PeerError, match="must be UTF-8"):
+        call(pacs.url, "store", b"file", auth=auth)
     for token in ("first\r\n", "second"):
         (tmp_path / "token").write_text(token)
         call(pacs.url, "store", b"file", auth=auth)
