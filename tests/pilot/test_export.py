@@ -76,6 +76,10 @@ def redacted(text, name="Okafor^Chidi"):
     return redacted_sections(f"FINDINGS: {text}", [name])["findings"]
 
 
+def test_a_name_is_known_without_the_strokes_of_its_letters():
+    assert redacted("walesa and soren are well.", "Wałęsa^Søren") == "XXXX and XXXX are well."
+
+
 @pytest.mark.parametrize(
     "secret",
     [

@@ -27,6 +27,7 @@ _ADDRESSES = (
     r"[^\s@]{1,64}\s?@\s?\S+\w",
     r"\b(?:https?://|www\.)\S+\w",
 )
+_TIME = r"\b\d\d?\s?:\s?\d\d(?::\d\d)?\b" + _LAST
 _DATES = (
     rf"\b{_DAY}{_GAP}(?:of\s)?{_MONTH}(?![a-z]|\s(?:be|not|have|represent|reflect)\b){_YEAR}",
     rf"\b{_MONTH}{_GAP}(?:the\s)?{_DAY}(?![a-z]){_LAST}{_YEAR}",
@@ -42,7 +43,6 @@ _DATES = (
     # Two, unless they are a share of something, as in "the lower 1/3 of the lung".
     rf"\b\d\d?\s?/\s?(?:\d\d){{1,2}}{_LAST}",
     rf"(\b{_WHEN}\s)\d\d?\s?[/.]\s?\d\d?\b{_LAST}(?!\s(?:of|ribs?)\b)",
-    r"\b\d\d?\s?:\s?\d\d(?::\d\d)?\b" + _LAST,
 )
 _AGES = (
     rf"(?<![^\W_])(?<!\d[.,])(?:9\d|1[0-2]\d){_LAST}(?:[.,]\d)?",
@@ -55,6 +55,7 @@ _NUMBERS = (
     rf"(?<![^\W_])[+(]{{0,2}}\d(?:(?:[\s./()]|{_DASH}){{0,3}}\d){{5,}}{_LAST}",
     rf"\b(?:(?:zero|oh|{_ONES})[\s,-]{{1,2}}){{3,}}(?:zero|oh|{_ONES})\b",
     r"(\b(?:ext|extension|bleep|pager|room|bed|ward|tel|phone)[\s.:#]{1,3})\d+[a-z]?\b" + _LAST,
+    r"\b\d{1,5}[a-z]?,?(?:\s[^\W\d_]+){1,3}\s(?:street|road|avenue|lane|drive|boulevard)\b",
 )
 # Three digits or more, with whatever is attached to them, unless it is a measurement.
 _CODE = rf"\b(?!\d{{1,3}}{_SIZE})(?:\w{{1,20}}[.-]){{0,20}}\w{{0,40}}\d{{3}}\w*(?:[.-]\d\w*)*"
@@ -62,7 +63,7 @@ _CODE = rf"\b(?!\d{{1,3}}{_SIZE})(?:\w{{1,20}}[.-]){{0,20}}\w{{0,40}}\d{{3}}\w*(
 # A pattern's group is the lead-in that stays.
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
-    for pattern in (*_ADDRESSES, *_NUMBERS, *_DATES, _CODE, *_AGES)
+    for pattern in (*_ADDRESSES, _TIME, *_NUMBERS, *_DATES, _CODE, *_AGES)
 ]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from cxrdraft.corpora.sections import sections_of
-from cxrdraft.language import split_sentences
+from cxrdraft.language import label_report, split_sentences
 from cxrdraft.language.lexicon import tokenise
 from cxrdraft.language.masking import vocabulary
 from cxrdraft.site.archive.everyday_names import is_used_as_name
@@ -23,11 +23,16 @@ _COUNTING = re.compile(
 )
 _TITLE = r"drs?|doctor|mrs?|ms|mx|miss|prof|professor|nurse|sister|name|(?:signed|dictated|read) by"
 _AFTER_TITLE = re.compile(rf"\b(?:{_TITLE})[\s.:,]{{1,3}}$", re.IGNORECASE)
+# These are never anything but a title, unlike "MR" or "the doctor".
+_AFTER_SURE_TITLE = re.compile(r"\b(?:drs?|mrs|prof)\.?\s$", re.IGNORECASE)
+_ENDS_A_NAME = re.compile(r"\s*(?:[,(]|\.?\s*$|(?:at|on|by|md|rn)\b)", re.IGNORECASE)
 _ABOUT_PEOPLE = re.compile(
     rf"\b(?:{_TITLE}|discussed|called|told|notified|informed|communicated|relayed|\w*phoned?|paged"
+    r"|d/w|attending|resident|radiologist|physician|technologist|radiographer|transcribed"
     r"|spoke|reported|reviewed|verified|md|rn|wife|husband|son|daughter|mother|father|lives)\b",
     re.IGNORECASE,
 )
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
 
@@ -51,9 +56,10 @@ def redacted_sections(report: str, personal: Iterable[str]) -> dict[str, str]:
 
 
 def _spellings(word: str) -> set[str]:
-    """Müller is also typed Muller and Mueller."""
+    """Müller is also typed Muller and Mueller, and Wałęsa is typed Walesa."""
     letters = unicodedata.normalize("NFKD", word := word.casefold())
-    return {word.translate(_UMLAUTS), "".join(filter(str.isalpha, letters))}
+    plain = "".join(filter(str.isalpha, letters))
+    return {word.translate(_UMLAUTS), plain, plain.translate(_STROKED)}
 
 
 def _without(number: str, text: str) -> str:
@@ -71,14 +77,15 @@ def _without_names(sentence: str, names: set[str]) -> str:
     for n, word in enumerate(words):
         text, before = word[0], sentence[max(0, word.start() - 16) : word.start()]
         if _AFTER_TITLE.search(before):
-            blanked = not text.islower() or is_name[n] or text not in known
+            is_plain = text.islower() and text in known and not is_name[n]
+            blanked = not is_plain or bool(_AFTER_SURE_TITLE.search(before))
         elif known.issuperset(tokenise(text)) or _COUNTING.fullmatch(text):
             beside_name = any(is_name[max(0, n - 1) : n] + is_name[n + 1 : n + 2])
             capital = text.istitle() and n > 0 and not before.rstrip().endswith(":")
             if is_name[n]:
                 blanked = beside_name or is_used_as_name(sentence, *word.span())
             else:
-                blanked = about_people and blanked and capital
+                blanked = about_people and blanked and (capital or _is_surname(sentence, word))
         elif len(text) == 1 or _ABOUT_PEOPLE.fullmatch(text):
             blanked = is_name[n] or (len(text) == 1 and about_people and text.isupper())
         else:
@@ -87,3 +94,10 @@ def _without_names(sentence: str, names: set[str]) -> str:
             pieces += [sentence[done : word.start()], BLANK]
             done = word.end()
     return "".join([*pieces, sentence[done:]])
+
+
+def _is_surname(sentence: str, word: re.Match[str]) -> bool:
+    """Where capitals tell nothing, as in "D/W JOHN HEART AT NOON". A finding is never one."""
+    before, after = sentence[: word.start()], sentence[word.end() :]
+    stands_so = word[0].isupper() and before[-2:-1].isalpha() and _ENDS_A_NAME.match(after)
+    return bool(stands_so) and not label_report(word[0])
