@@ -63,6 +63,14 @@ groups:
         annotations:
           summary: A report was refused at {{ $labels.kind }}. GET /deliveries/parked says why.
 
+      - alert: CxrdraftFindingAfterSigning
+        expr: sum(increase(cxrdraft_late_findings_total[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            A detector reports a grave finding that a signed report lacks. The log has the
+            report's id. Tell the radiologist who signed it.
+
       - alert: CxrdraftJobsFailing
         expr: sum by (kind) (increase(cxrdraft_jobs_total{outcome="retried"}[20m])) > 0
         for: 30m

@@ -8,7 +8,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from cxrdraft import CxrdraftError
+from cxrdraft.detectors.http_answer import read_answer
 from cxrdraft.detectors.panel import Panel
+from cxrdraft.detectors.picture import Picture
+from cxrdraft.imaging import Pose
 from detector_samples import answering, with_detectors, written
 from drafts import listed
 from pacs_samples import film
@@ -51,6 +54,34 @@ def test_it_gets_a_bare_picture_and_is_credited(asking, server):
     assert (request.method, request.headers["Content-Type"]) == ("POST", "image/png")
     assert not sent(server).info and sent(server).mode == "L"
     assert not any(mark in repr(request) for mark in ("MRN-42", "Yamada", "1.2.3"))
+
+
+@pytest.mark.parametrize(
+    ("place", "side", "box"),
+    [
+        ({"side": "L", "box": [10, 20, 200, 300]}, "left", None),
+        ({"side": "Both ", "box": []}, "bilateral", None),
+        ({"side": "n/a", "box": [0, 0, 0, 0]}, None, None),
+        ({"side": None, "box": [float("nan"), 0, 1, 1]}, None, None),
+        ({"box": [-0.01, 0.1, 0.3, 1.002]}, None, (0, 0.1, 0.3, 1)),
+    ],
+)
+def test_a_faulty_place_does_not_lose_the_finding(place, side, box):
+    (found,) = read_answer("Acme", json.dumps([HEART | place]).encode("utf-8-sig"))
+    assert (found.probability, found.side, found.box) == (0.93, side, box)
+
+
+@pytest.mark.parametrize("score", [87, float("nan"), None, "87%"])
+def test_a_score_that_cannot_be_read_is_named(score):
+    with pytest.raises(CxrdraftError, match=r"findings\.1\.probability"):
+        read_answer("Acme", json.dumps([HEART, {"name": "Edema", "probability": score}]).encode())
+
+
+def test_white_letters_on_bright_tissue_are_painted_over_too():
+    picture = Image.new("L", (1024, 1024), 225)
+    ImageDraw.Draw(picture).text((370, 950), "Jane Doe", 255, ImageFont.load_default(44))
+    whole = Picture(np.float32(picture) / 255, Pose(), (0, 0, 1, 1))
+    assert np.asarray(Image.open(BytesIO(whole.png(1024)))).max() <= 226
 
 
 def test_it_gets_the_film_upright_and_its_box_is_turned_back(asking, server, pixels):

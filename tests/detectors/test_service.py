@@ -9,6 +9,7 @@ from pydicom.uid import generate_uid
 
 from cxrdraft.service.pacs import late_results
 from cxrdraft.store.database import transaction
+from cxrdraft.store.jobs import count_jobs
 from cxrdraft.store.retention import purge
 from cxrdraft.store.tables import detections
 from detector_samples import ACME, PNEUMOTHORAX, answering, group, vendor_sr, with_detectors
@@ -107,13 +108,29 @@ def test_a_late_sr_reaches_an_edited_draft_and_leaves_when_withdrawn(service, st
     assert stated(current(service, study, "Bones")) == {"fracture"}
 
 
-def test_a_late_sr_changes_no_signed_report(service, study):
+def test_a_late_sr_changes_no_signed_report_and_raises_an_alarm_if_grave(service, study):
     push(service, image := film(study))
     first = current(service, study, "Bones")
     sign(service, first)
-    push(service, vendor_sr(image, group(PNEUMOTHORAX, 97)))
-    until(lambda: 'cxrdraft_backlog{kind="detect"} 0' in service.client.get("/metrics").text)
+    for result, alarms in (group("Hernia", 97), 0), (group("Pneumoperitoneum", 97), 1):
+        push(service, vendor_sr(image, result))
+        until(lambda: not count_jobs(service.app.state.store.database).get("detect"))
+        assert f"cxrdraft_late_findings_total {alarms}.0" in service.client.get("/metrics").text
     assert current(service, study, "Bones")["id"] == first["id"]
+
+
+def test_a_grave_late_sr_does_not_wait_for_a_service_that_found_nothing(
+    service, detector, study, monkeypatch
+):
+    monkeypatch.setattr(late_results, "_AGAIN_AFTER_S", 0.2)
+    detector.answer = answering()
+    push(service, image := film(study))
+    current(service, study, "Bones")
+    detector.answer = 503, {}, b""
+    push(service, vendor_sr(image, group("Pneumoperitoneum", 97)))
+    assert stated(current(service, study, "Acme")) == {"free_air"}
+    detector.answer = FRACTURE
+    assert stated(current(service, study, "Bones and Acme")) == {"free_air", "fracture"}
 
 
 def test_a_service_that_was_away_is_asked_again(service, detector, study, monkeypatch):

@@ -14,19 +14,20 @@ from cxrdraft.findings.outside.answers import Answer, Answers, Score
 from cxrdraft.findings.outside.verdict import state_of
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.requests import Revision
-from drafts import SURE, listed, showing, texts
+from drafts import RIGHT_BASE, SURE, listed, showing, texts
 
 
 @pytest.fixture(scope="module")
 def draft(drafter, film):
     """Each further argument is one detector's scores by name."""
 
-    def make(chances, *detectors, warnings=(), **options):
+    def make(chances, *detectors, warnings=(), at=None, **options):
         given = (
             Answer(f"Acme {number}", tuple(Score(*pair) for pair in scores.items()))
             for number, scores in enumerate(detectors, 1)
         )
-        exam, shown = replace(film[0], warnings=warnings), showing(drafter, film[1], chances)
+        shown = showing(drafter, film[1], chances, at and dict.fromkeys(chances, at))
+        exam = replace(film[0], warnings=warnings)
         return drafter.compose(exam, [shown], Options(**options), answers=Answers(tuple(given)))
 
     return make
@@ -68,7 +69,14 @@ def test_a_reassurance_or_a_low_unknown_score_asks_nothing(draft, scores):
     ("part", "finding"),
     [
         ("Tension pneumothorax", "pneumothorax"),
+        ("TensionPneumothorax", "pneumothorax"),
         ("Left pneumothorax", "pneumothorax"),
+        ("Spontaneous pneumothorax", "pneumothorax"),
+        ("New pneumothorax", "pneumothorax"),
+        ("Pneumothorax >2cm", "pneumothorax"),
+        ("Loculated effusion", "pleural_effusion"),
+        ("Malignant nodule", "lung_lesion"),
+        ("Cardiogenic edema", "edema"),
         ("Large pleural effusion", "pleural_effusion"),
         ("Bilateral effusions", "pleural_effusion"),
         ("Hemothorax", "pleural_effusion"),
@@ -83,6 +91,39 @@ def test_a_low_score_for_a_part_denies_only_that_part(draft, part, finding):
         alone = listed(draft(chances))[finding]
         assert listed(draft(chances, {part: 0.02}))[finding] == alone
         assert listed(draft(chances, detected=detected(**{part: 0.02})))[finding] == alone
+
+
+@pytest.mark.parametrize(
+    "name", ["PleuralEffusion", "EFFUSION", "effusion_score", "Pleural fluid", "Possible effusion"]
+)
+def test_any_spelling_of_the_whole_finding_can_deny_it(draft, name):
+    found = listed(draft({"pleural_effusion": "open"}, {name: 0.02}))["pleural_effusion"]
+    assert found.state == "absent"
+
+
+@pytest.mark.parametrize("name", ["Cavitary tuberculosis", "ETT malposition", "Misplaced NG tube"])
+def test_what_a_name_says_beyond_its_finding_is_asked_about(draft, name):
+    assert f"[{name}, reported by Acme 1?]" in draft({}, {name: 0.97}).text
+    assert not draft({}, {name: 0.02}).questions
+
+
+def test_a_question_keeps_the_side_and_the_kind_that_the_detector_states(draft):
+    report = draft({"pneumothorax": 0.0001}, {"Left tension pneumothorax": 0.99})
+    assert [question.text for question in report.questions] == ["[Left tension pneumothorax?]"]
+
+
+def test_opposite_sides_are_not_passed_over_or_added_up(draft):
+    left, right = {"Left pneumothorax": 0.9}, {"Right pneumothorax": 0.9}
+    for report, side, warned in (
+        (draft({"pneumothorax": "open"}, left, right), None, True),
+        (draft({"pneumothorax": "open"}, left | right), "bilateral", False),
+        (draft({"pneumothorax": "open"}, left, left), "left", False),
+    ):
+        found = listed(report)["pneumothorax"]
+        assert (found.state, found.side) == ("present", side)
+        assert ("detectors_disagree" in codes(report)) == warned
+    ours = {"pleural_effusion": SURE}, {"Left effusion": 0.9}
+    assert "on the right by cxrdraft, and on the left by Acme 1" in draft(*ours, at=RIGHT_BASE).text
 
 
 def test_a_kind_is_named_when_its_own_score_is_high(draft):
@@ -159,12 +200,16 @@ def test_a_file_renames_ignores_and_sets_operating_points():
             "findings": {
                 "PTX": "pneumothorax",
                 "image_quality": "ignore",
+                "Rotation": "Ignore",
+                "Exposure": False,
+                "Lateral": {"means": "ignore"},
                 "Nodule": {"ask_from": 0.6, "state_from": 0.8},
                 "Effusion": None,
             },
         }
     )
     scores = [Score("ptx", 0.15), Score("Image quality", 1), Score("Nodule", 0.7)]
+    scores += [Score(name, 1) for name in ("Rotation", "Exposure", "Lateral")]
     read = {s.name: s.probability for s in answer_of(file, Output(scores)).scores}
     assert read == {"pneumothorax": 0.5, "Nodule": 0.35, "Effusion": 0}
 

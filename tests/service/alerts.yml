@@ -10,6 +10,7 @@ tests:
       - {series: cxrdraft_cache_up, values: 1x120}
       - {series: cxrdraft_store_up, values: 1x120}
       - {series: cxrdraft_store_full, values: 0x120}
+      - {series: cxrdraft_late_findings_total, values: 2x120}
       - {series: 'cxrdraft_parked{kind="sr"}', values: 0x120}
       - {series: 'cxrdraft_jobs_total{kind="sr",outcome="retried"}', values: 0x20 3x100}
       - {series: 'cxrdraft_prior_lookups_total{result="failed"}', values: 0+1x120}
@@ -30,6 +31,7 @@ tests:
       - {series: cxrdraft_cache_up, values: 0x120}
       - {series: cxrdraft_store_up, values: 0x120}
       - {series: cxrdraft_store_full, values: 1x120}
+      - {series: cxrdraft_late_findings_total, values: 0x50 1x70}
       - {series: 'cxrdraft_parked{kind="mllp"}', values: 1x120}
       - {series: 'cxrdraft_jobs_total{kind="sr",outcome="retried"}', values: 0+2x120}
       - {series: 'cxrdraft_prior_lookups_total{result="failed"}', values: 0+1x120}
@@ -49,6 +51,7 @@ tests:
           - {labels: '{alertname="CxrdraftBug"}', value: 1}
           - {labels: '{alertname="CxrdraftStoreFull"}', value: 1}
           - {labels: '{alertname="CxrdraftDeliveryParked"}', value: 1}
+          - {labels: '{alertname="CxrdraftFindingAfterSigning"}', value: 1}
           - {labels: '{alertname="CxrdraftJobsFailing"}', value: 1}
           - {labels: '{alertname="CxrdraftPriorsFailing"}', value: 1}
           - {labels: '{alertname="CxrdraftOverloaded"}', value: 1}

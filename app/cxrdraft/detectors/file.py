@@ -103,11 +103,7 @@ class DetectorFile(Points):
             return {str(name): {} for name in given}
         if not isinstance(given, dict):
             return given or {}
-        short = {"ignore": None}
-        return {
-            str(name): short.get(said, {"means": said}) if isinstance(said, str) else said or {}
-            for name, said in given.items()
-        }
+        return {str(name): _in_full(said) for name, said in given.items()}
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -129,6 +125,15 @@ class DetectorFile(Points):
         said = self.model_dump_json(exclude=_REACHING, exclude_defaults=True)
         weights = digest(filter(None, (self.onnx, self.weights)))
         return hashlib.sha256((said + weights).encode()).hexdigest()[:12]
+
+
+def _in_full(said: Any) -> Any:
+    """An entry of `findings` as a Label's fields, or None if it is ignored. YAML's `no` is too."""
+    if isinstance(said, bool):
+        return {} if said else None
+    fields = {"means": said} if isinstance(said, str) else said or {}
+    means = fields.get("means") if isinstance(fields, dict) else None
+    return None if str(means).strip().casefold() in ("ignore", "ignored") else fields
 
 
 def read_file(named: str | Path) -> DetectorFile:

@@ -5,9 +5,8 @@ import os
 import threading
 from collections.abc import Sequence
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-
 from cxrdraft.detectors.file import DetectorFile
+from cxrdraft.detectors.http_answer import read_answer
 from cxrdraft.detectors.interface import Output, Study, UnavailableError
 from cxrdraft.detectors.picture import Picture
 from cxrdraft.errors import CxrdraftError
@@ -18,13 +17,6 @@ from cxrdraft.reports.requests import Detection
 
 _SIDE = 1024
 _FAILURES = 3  # in a row, after which only one study at a time waits for it
-
-
-class _Findings(BaseModel):
-    findings: list[Detection] = Field(max_length=200)
-
-
-_ANSWER: TypeAdapter[_Findings | list[Detection]] = TypeAdapter(_Findings | list[Detection])
 
 
 class HttpService:
@@ -95,9 +87,4 @@ class HttpService:
     async def _post(self, body: bytes, media_type: str) -> list[Detection]:
         headers = self._headers | {"Content-Type": media_type}
         answer = await self._peer.request("POST", str(self._file.url), headers, body)
-        try:
-            read = _ANSWER.validate_json(self._peer.check(answer).body)
-            return (_Findings(findings=read) if isinstance(read, list) else read).findings
-        except ValidationError:
-            name = self._file.name
-            raise UnavailableError(f"{name} did not answer with a list of findings.") from None
+        return read_answer(self._file.name, self._peer.check(answer).body)

@@ -19,6 +19,7 @@ from cxrdraft.reports.finding import Box
 Pixels = NDArray[np.float32]
 
 _LETTERING_SIDE = 512  # at which lettering is looked for
+_BRIGHT = 0.7  # tissue on which white letters are faint, and can still be read
 _FRAMED = 0.8  # of the picture's area: a film that fills less is cut out of its frame
 
 
@@ -53,11 +54,7 @@ class Picture:
 
     def png(self, side: int) -> bytes:
         """In 8 bits and at most `side` across, with no tag and with lettering painted over."""
-        pixels = _at_most(self.pixels, side)
-        small = _at_most(pixels, _LETTERING_SIDE)
-        cleaned = without_lettering(small)
-        painted = resized((cleaned != small).astype(np.float32), pixels.shape) > 0
-        pixels = np.where(painted, resized(cleaned, pixels.shape), pixels)
+        pixels = _painted_over(_painted_over(_at_most(self.pixels, side), 0), _BRIGHT)
         file = io.BytesIO()
         greys = np.rint(pixels.clip(0, 1) * 255).astype(np.uint8)
         Image.fromarray(greys).save(file, "PNG", compress_level=1)
@@ -68,6 +65,14 @@ def resized(pixels: Pixels, shape: tuple[int, ...]) -> Pixels:
     """Bilinear, and smoothed where it shrinks: what torchvision does."""
     size = shape[1], shape[0]
     return np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR))
+
+
+def _painted_over(pixels: Pixels, black: float) -> Pixels:
+    """Without the lettering that stands out once the greys from `black` up fill the display."""
+    small = (_at_most(pixels, _LETTERING_SIDE).clip(black, 1) - black) / (1 - black)
+    cleaned = without_lettering(small)
+    painted = resized((cleaned != small).astype(np.float32), pixels.shape) > 0
+    return np.where(painted, black + (1 - black) * resized(cleaned, pixels.shape), pixels)
 
 
 def _shown(file: bytes, side: int) -> Pixels:

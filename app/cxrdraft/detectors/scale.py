@@ -6,6 +6,7 @@ from dataclasses import replace
 from cxrdraft.detectors.file import DetectorFile, Label
 from cxrdraft.detectors.interface import Output
 from cxrdraft.findings.outside.answers import ASK_FROM, STATE_FROM, Answer, Score
+from cxrdraft.findings.outside.meaning import words_of
 from cxrdraft.reports.finding import State
 
 _STEP = 1e-6
@@ -31,13 +32,13 @@ def on_our_scale(score: float, points: tuple[float, float]) -> float:
 
 
 def _scores(file: DetectorFile, output: Output) -> Iterator[Score]:
-    labels = {_key(name): label for name, label in file.findings.items()}
+    labels = {words_of(name): label for name, label in file.findings.items()}
     scores = list(output.scores)
     if file.unlisted_are_absent:
-        listed = {_key(score.name) for score in scores}
-        scores += [Score(name, 0) for name in file.findings if _key(name) not in listed]
+        listed = {words_of(score.name) for score in scores}
+        scores += [Score(name, 0) for name in file.findings if words_of(name) not in listed]
     for index, score in enumerate(scores):
-        if (label := labels.get(_key(score.name), Label())) is None:
+        if (label := labels.get(words_of(score.name), Label())) is None:
             continue
         has_own = label.ask_from or label.state_from
         probability = on_our_scale(score.probability, (label if has_own else file).points)
@@ -45,7 +46,3 @@ def _scores(file: DetectorFile, output: Output) -> Iterator[Score]:
             low, high = _SPANS[output.called[index]]
             probability = min(max(probability, low), high)
         yield replace(score, name=label.means or score.name, probability=probability)
-
-
-def _key(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").replace("-", " ").split())

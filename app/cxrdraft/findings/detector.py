@@ -10,11 +10,11 @@ from cxrdraft.findings.doubts import Doubt, doubt_of
 from cxrdraft.findings.model import Film
 from cxrdraft.findings.outside.answers import Answer, Answers
 from cxrdraft.findings.outside.claims import Claim, claims_of, unknown_in
-from cxrdraft.findings.outside.details import with_details
-from cxrdraft.findings.outside.verdict import Verdict, verdict_on
+from cxrdraft.findings.outside.details import opposite_sides, with_details
+from cxrdraft.findings.outside.verdict import Verdict, is_grave, verdict_on
 from cxrdraft.findings.place import Place
 from cxrdraft.inference.exam.study import Exam
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, Side
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.requests import Options
 from cxrdraft.reports.text import inert
@@ -62,6 +62,9 @@ def with_detectors(
             merged[name], place = with_details(finding, held, claims, films, options.sensitivity)
             places |= {name: place} if place else {}
             warnings += [_dispute(name, verdict)] if verdict.disputed else []
+            named = [claim for claim in claims if not claim.answer.from_caller]
+            if is_grave(name) and (sides := opposite_sides(name, held, named, films)):
+                warnings.append(_dispute_of_side(name, sides))
         elif held:
             merged[name] = held.model_copy(update={"opinions": verdict.opinions})
     doubts: dict[str, Doubt] = {}
@@ -113,4 +116,10 @@ def _dispute(name: str, verdict: Verdict) -> Caution:
     )
     against = f", and ruled out by {denies}" if denies else " alone"
     message = f"{describe(name).capitalize()} is seen by {sees}{against}."
+    return Caution(code="detectors_disagree", message=message)
+
+
+def _dispute_of_side(name: str, sides: dict[str, Side]) -> Caution:
+    seen = ", and ".join(f"on the {side} by {inert(source)}" for source, side in sides.items())
+    message = f"{describe(name).capitalize()} is seen {seen}. Check the side."
     return Caution(code="detectors_disagree", message=message)

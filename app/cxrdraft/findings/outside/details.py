@@ -6,11 +6,12 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.instances import instances_of
 from cxrdraft.findings.location import anatomy_of, locate, place_in
 from cxrdraft.findings.model import Film
-from cxrdraft.findings.outside.answers import Score
+from cxrdraft.findings.outside.answers import STATE_FROM, Score
+from cxrdraft.findings.outside.calibration import MODEL
 from cxrdraft.findings.outside.claims import Claim
 from cxrdraft.findings.outside.verdict import state_of
 from cxrdraft.findings.place import Place
-from cxrdraft.reports.finding import Finding, Instance
+from cxrdraft.reports.finding import Finding, Instance, Side
 from cxrdraft.reports.requests import Sensitivity
 
 
@@ -34,12 +35,27 @@ def with_details(
     if facts.has_side and (not mirrored or any(claim.answer.from_caller for claim in claims)):
         found = (_instance(finding.name, s, at) for (s, _), at in zip(alike, places, strict=True))
         instances = _distinct([each for each in found if each.side])
+        if not facts.multiple and opposite_sides(finding.name, None, claims, films):
+            instances = [Instance()]  # one's left and another's right do not make it bilateral
     if not (instances or any(places)) and held and held.state in ("present", finding.state):
         instances = list(instances_of(held))
-    kinds = [kind for _, kind in alike if kind and finding.state == best == "present"]
+    kinds = [kind for _, kind in alike if kind and best == "present"]
     kind = min(kinds, key=lambda kind: kind not in facts.urgent_kinds, default=None)
     kinded = (each.model_copy(update={"kind": kind}) for each in instances or [Instance()])
     return finding.with_instances(kinded), next(filter(None, places), None)
+
+
+def opposite_sides(
+    name: str, held: Finding | None, claims: Sequence[Claim], films: Sequence[Film]
+) -> dict[str, Side]:
+    """The side that each source states, if one says left alone and another right alone."""
+    said = {MODEL: {held.side}} if held and held.state == "present" else {}
+    for claim in claims:
+        stated = (score for score, _ in claim.scores if score.probability >= STATE_FROM)
+        said[claim.answer.source] = {_instance(name, s, _place(s, films)).side for s in stated}
+    both: tuple[Side, ...] = "left", "right"
+    sided = {source: side for source in said for side in both if said[source] - {None} == {side}}
+    return sided if CATALOGUE[name].has_side and len(set(sided.values())) > 1 else {}
 
 
 def _instance(name: str, score: Score, boxed: Place | None) -> Instance:

@@ -27,6 +27,7 @@ class Metrics:
         self.pushed_refusals = self._counter("pushed_refusals", "Pushed studies refused.", "code")
         self.prior_lookups = self._counter("prior_lookups", "Searches for a prior.", "result")
         self.hl7_messages = self._counter("hl7_messages", "Messages of the HL7 feed.", "result")
+        self.late_findings = self._counter("late_findings", "Grave findings after a signature.")
         self._drafts = self._counter("drafts", "Drafts composed.", "urgent")
         self._findings = self._counter("findings", "The model's verdicts.", "finding", "state")
         self._warnings = self._counter("warnings", "Warnings put on drafts.", "code")

@@ -4,6 +4,8 @@ import asyncio
 import logging
 import time
 
+from cxrdraft.findings.outside.calibration import MODEL
+from cxrdraft.findings.outside.verdict import is_grave
 from cxrdraft.reports.report import Report
 from cxrdraft.service.engine.drafting import Context, Drafted, Engine
 from cxrdraft.service.pacs.inbox import Inbox
@@ -38,33 +40,70 @@ class LateResults:
             await asyncio.to_thread(ask_again, self._store.database, study_uid, _AGAIN_AFTER_S)
 
     async def update(self, job: Job) -> None:
-        """Draft the study again, and keep that draft if it has news and has lost no detector."""
+        """Draft the study again, and keep that draft if it has news and has lost nothing."""
         queue, found = self._inbox.queue, await asyncio.to_thread(self._store.find, job.subject)
         if not found or not found[0].identity:
             return await asyncio.to_thread(queue.done, job)
         kept, identity, old = found[0], found[0].identity, found[0].report
         newest = await asyncio.to_thread(self._store.history.get, old.id)
-        if not newest or newest.report.status != "draft":
+        if not newest:
             return await asyncio.to_thread(queue.done, job)
         options = await asyncio.to_thread(self._store.options, old.id)
         warnings = tuple(warning for warning in old.warnings if warning.code in _STILL_TRUE)
         context = Context(await self._priors.of(old.id), warnings, identity)
         if not (drafted := await self._redrafter.from_films(kept, options, context)):
             return await asyncio.to_thread(queue.done, job)
+        is_awaited = drafted.away and time.time() < old.created.timestamp() + _GIVE_UP_AFTER_S
+        if newest.report.status != "draft":
+            if self._tell_of_missed(old, newest.report, drafted.report) or not is_awaited:
+                return await asyncio.to_thread(queue.done, job)
+            return await asyncio.to_thread(queue.release, job, _AGAIN_AFTER_S)
         carry_over = self._engine.drafter.carry_over
         new = NewDraft(drafted.report, identity, context.prior, options, carry_over)
-        is_edited, has_lost = newest.report.version > 0, drafted.lacks_detector_of(old)
+        is_edited = newest.report.version > 0
+        has_lost = drafted.lacks_detector_of(old) and not _only_adds(old, new.report)
         has_news = _found(old) != _found(new.report) if is_edited else not new.says_the_same(kept)
         if has_news and not has_lost:
             if await asyncio.to_thread(self._inbox.redrafted, job, kept, new):
                 log.info("a draft has a detector's late results", extra={"replaces": old.id})
                 await self.expect(job.subject, drafted)
-        elif has_lost or (
-            drafted.away and time.time() < old.created.timestamp() + _GIVE_UP_AFTER_S
-        ):
+        elif has_lost or is_awaited:
             await asyncio.to_thread(queue.release, job, _AGAIN_AFTER_S)
         else:
             await asyncio.to_thread(queue.done, job)
+
+    def _tell_of_missed(self, old: Report, signed: Report, new: Report) -> bool:
+        """Raise the alarm if a detector now states something grave that the reader never saw."""
+        missed = _alarms(new) - _alarms(old) - _stated(signed)
+        if missed:
+            self._engine.metrics.late_findings.inc()
+            log.warning(
+                "a detector reports a grave finding that a signed report lacks",
+                extra={"report_id": signed.id},
+            )
+        return bool(missed)
+
+
+def _stated(report: Report) -> set[str]:
+    return {finding.name for finding in report.findings if finding.state == "present"}
+
+
+def _alarms(report: Report) -> set[str]:
+    """The grave findings that a detector states, and its names that the catalogue lacks."""
+    stated = {
+        finding.name
+        for finding in report.findings
+        for opinion in finding.opinions
+        if opinion.source != MODEL and opinion.state == "present" and is_grave(finding.name)
+    }
+    return stated | {w.message for w in report.warnings if w.code == "unknown_detection"}
+
+
+def _only_adds(old: Report, new: Report) -> bool:
+    """Whether a detector has a new alarm, and all that was stated or asked about still is."""
+    asked, still = ({question.id for question in each.questions} for each in (old, new))
+    kept = _stated(old) <= _stated(new) and asked <= still | _stated(new)
+    return kept and _alarms(old) < _alarms(new)
 
 
 def _found(report: Report) -> set[object]:
