@@ -12,12 +12,13 @@ from cxrdraft.store.database import transaction
 from cxrdraft.store.jobs import count_jobs
 from cxrdraft.store.retention import purge
 from cxrdraft.store.tables import detections
-from detector_samples import ACME, PNEUMOTHORAX, answering, group, vendor_sr, with_detectors
+from detector_samples import ACME, answering, group, vendor_sr, with_detectors
 from pacs_samples import film, rejection_note, related
 from pacs_servers import peer, sign
 from serving import serving, until
 
 FRACTURE = answering({"name": "Fracture", "probability": 0.95})
+FREE_AIR = group("Pneumoperitoneum", 97)  # urgent, and nothing that the model could dispute
 
 
 @pytest.fixture(scope="module")
@@ -77,11 +78,11 @@ def test_an_upload_is_not_remembered_without_its_detector(service, detector, stu
 
 def test_an_sr_before_the_film_is_in_the_first_draft_and_expires_with_it(service, study):
     image = film(study)
-    push(service, vendor_sr(image, group(PNEUMOTHORAX, 97)))
+    push(service, vendor_sr(image, FREE_AIR))
     assert service.client.get(f"/inbox/{study}").status_code == 404
     push(service, image)
     draft = current(service, study, "Bones and Acme")
-    assert stated(draft) == {"fracture", "pneumothorax"} and draft["urgent"]
+    assert stated(draft) == {"fracture", "free_air"} and draft["urgent"]
     assert len(service.client.get(f"/reports?study={study}&superseded=true").json()) == 1
 
     state = service.app.state
@@ -99,10 +100,10 @@ def test_a_late_sr_reaches_an_edited_draft_and_leaves_when_withdrawn(service, st
     opened = {"If-Match": service.client.get(f"{path}/current").headers["ETag"]}
     service.client.post(f"{path}/versions", json=edit, headers=opened).raise_for_status()
 
-    push(service, sr := vendor_sr(image, group(PNEUMOTHORAX, 97)))
+    push(service, sr := vendor_sr(image, FREE_AIR))
     second = current(service, study, "Bones and Acme")
     edited = service.client.get(f"/reports/{second['id']}/current").json()
-    assert "pneumothorax" in stated(edited) and "Follow up in six weeks." in edited["text"]
+    assert "free_air" in stated(edited) and "Follow up in six weeks." in edited["text"]
 
     push(service, rejection_note(sr))
     assert stated(current(service, study, "Bones")) == {"fracture"}
@@ -112,7 +113,7 @@ def test_a_late_sr_changes_no_signed_report_and_raises_an_alarm_if_grave(service
     push(service, image := film(study))
     first = current(service, study, "Bones")
     sign(service, first)
-    for result, alarms in (group("Hernia", 97), 0), (group("Pneumoperitoneum", 97), 1):
+    for result, alarms in (group("Hernia", 97), 0), (FREE_AIR, 1):
         push(service, vendor_sr(image, result))
         until(lambda: not count_jobs(service.app.state.store.database).get("detect"))
         assert f"cxrdraft_late_findings_total {alarms}.0" in service.client.get("/metrics").text
@@ -127,7 +128,7 @@ def test_a_grave_late_sr_does_not_wait_for_a_service_that_found_nothing(
     push(service, image := film(study))
     current(service, study, "Bones")
     detector.answer = 503, {}, b""
-    push(service, vendor_sr(image, group("Pneumoperitoneum", 97)))
+    push(service, vendor_sr(image, FREE_AIR))
     assert stated(current(service, study, "Acme")) == {"free_air"}
     detector.answer = FRACTURE
     assert stated(current(service, study, "Bones and Acme")) == {"free_air", "fracture"}
@@ -143,10 +144,10 @@ def test_a_service_that_was_away_is_asked_again(service, detector, study, monkey
 
 
 def test_a_pulled_study_brings_its_sr_and_is_current_also_with_detected(service, pacs, study):
-    parts = related(image := film(study), vendor_sr(image, group(PNEUMOTHORAX, 97)))
+    parts = related(image := film(study), vendor_sr(image, FREE_AIR))
     pacs.answer = 200, parts["headers"], parts["content"]
     detected = {"source": "Mine", "findings": [{"name": "Cardiomegaly", "probability": 0.9}]}
     asked = {"study": study, "detected": json.dumps(detected)}
     draft = service.client.post("/report", params=asked).json()
-    assert stated(draft) == {"fracture", "pneumothorax", "cardiomegaly"}
+    assert stated(draft) == {"fracture", "free_air", "cardiomegaly"}
     assert current(service, study, "Bones and Acme and Mine")["id"] == draft["id"]

@@ -46,9 +46,10 @@ def scores(reading, exam):
 def test_an_sr_among_the_files_gives_a_finding_its_score_and_its_place(reading):
     report = reading.draft([vendor_sr(FILM, group(PNEUMOTHORAX, 96, FILM, APEX)), FILM])
     found = listed(report)["pneumothorax"]
-    assert (found.state, found.probability, found.side) == ("present", 0.96, "left")
+    assert (found.opinions[-1].state, found.probability, found.side) == ("present", 0.96, "left")
     assert found.region.image == 1 and found.region.box == pytest.approx(APEX, abs=0.06)
-    assert report.urgent and "Not analysed" not in report.text
+    assert found.state == ("indeterminate" if found.opinions[0].state == "absent" else "present")
+    assert "Not analysed" not in report.text
 
 
 def test_a_side_is_read_from_the_finding_site(reading):

@@ -14,7 +14,7 @@ from cxrdraft.findings.outside.answers import Answer, Answers, Score
 from cxrdraft.findings.outside.verdict import state_of
 from cxrdraft.reports.report import Caution
 from cxrdraft.reports.requests import Revision
-from drafts import RIGHT_BASE, SURE, listed, showing, texts
+from drafts import RIGHT_BASE, SURE, between, listed, showing, texts
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +26,7 @@ def draft(drafter, film):
             Answer(f"Acme {number}", tuple(Score(*pair) for pair in scores.items()))
             for number, scores in enumerate(detectors, 1)
         )
+        chances = {n: between(drafter, n) if c == "open" else c for n, c in chances.items()}
         shown = showing(drafter, film[1], chances, at and dict.fromkeys(chances, at))
         exam = replace(film[0], warnings=warnings)
         return drafter.compose(exam, [shown], Options(**options), answers=Answers(tuple(given)))
@@ -166,6 +167,18 @@ def test_a_disagreement_on_something_grave_is_a_question(
 def test_detected_cannot_deny_something_grave_that_the_model_states(draft):
     report = draft({"pleural_effusion": SURE}, detected=detected(Effusion=0.01))
     assert [question.finding for question in report.questions] == ["pleural_effusion"]
+
+
+def test_detected_is_stated_against_the_model_also_beside_a_named_detector(draft):
+    for named in ((), ({"Effusion": 0.99},)):
+        report = draft({}, *named, detected=detected(Effusion=0.7))
+        assert listed(report)["pleural_effusion"].state == "present"
+
+
+@pytest.mark.parametrize("name", ["Pneumonia", "Consolidation", "Mass"])
+def test_a_disputed_kind_is_asked_about_once_and_by_its_name(draft, name):
+    (question,) = draft({}, {name: 0.97}).questions
+    assert name.lower() in question.text.lower()
 
 
 def test_a_consolidation_is_no_surer_than_its_opacity(draft):

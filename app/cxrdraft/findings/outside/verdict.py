@@ -79,7 +79,8 @@ def _by_rule(
         return Verdict(opinions)
     if top.state == "absent" and grave and ours == "present":
         return Verdict(opinions, "indeterminate", held.probability if held else 0, disputed=True)
-    if top.state != "present" or claim.answer.from_caller:
+    by_caller = any(c.answer.from_caller and said.state == "present" for c, said in votes)
+    if top.state != "present" or by_caller:
         return Verdict(opinions, top.state, top.probability)
     denied = (grave and ours == "absent") or any(each.state == "absent" for _, each in votes)
     return Verdict(opinions, "indeterminate" if denied else "present", top.probability, denied)
