@@ -56,7 +56,7 @@ class ParsedSentence:
     uncoded: tuple[Topic, ...] = ()
     # That something is known by name to be abnormal, and is not merely unknown.
     names_disease: bool = False
-    # That something cannot wait, as a dissection cannot.
+    # It reports what cannot wait, as a dissection or a misplaced tube cannot.
     urgent: bool = False
     # All that it reports is old, healed, benign or incidental.
     incidental: bool = False

@@ -13,6 +13,8 @@ from cxrdraft.reports.finding import DETAILS, Finding, Instance
 
 Findings = Mapping[str, Finding]
 Reported = Assertion | Instance
+# Two lengths that differ by more than this factor are not one length, rounded.
+_ROUNDING = 1.5
 
 
 def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
@@ -200,8 +202,22 @@ def _disagreements(claim: Assertion, parsed: ParsedSentence, findings: Findings)
 
 
 def _difference(claim: Assertion, instance: Instance) -> tuple[str, str] | None:
-    for detail in ("side", "level", "size") if CATALOGUE[claim.finding].has_side else ("size",):
+    facts = CATALOGUE[claim.finding]
+    for detail in ("side", "level", "size") if facts.has_side else ("size",):
         said, held = getattr(claim, detail), getattr(instance, detail)
-        if said and held and said != held and "bilateral" not in (said, held):
+        overlaps = detail == "level" and levels_overlap(claim, instance)
+        if said and held and said != held and "bilateral" not in (said, held) and not overlaps:
             return said, held
+    if claim.kind == "well placed" and instance.kind and instance.kind in facts.urgent_kinds:
+        return claim.kind, "misplaced"
+    lengths = [each for each in (claim.millimetres, instance.millimetres) if each]
+    if facts.multiple and len(lengths) == 2 and max(lengths) > _ROUNDING * min(lengths):
+        return f"{lengths[0]:g} mm", f"{lengths[1]:g} mm"
     return None
+
+
+def levels_overlap(one: Reported, other: Reported) -> bool:
+    """The middle zone lies over every lobe, and the lingula is part of the upper lobe."""
+    if one.lobe and other.lobe:
+        return {one.lobe, other.lobe} == {"upper", "lingula"}
+    return bool(one.lobe or other.lobe) and "middle" in (one.level, other.level)

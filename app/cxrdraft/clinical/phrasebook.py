@@ -44,6 +44,12 @@ def changed(words: str, finding: Finding) -> str:
     return f"{words}{_BOOK.changes[finding.change] if finding.change else ''}."
 
 
+def compared(finding: Finding) -> str:
+    """How a finding that another sentence reports compares with the prior study."""
+    words = _phrase(finding)
+    return f"The {words} {'are' if _is_plural(words) else 'is'} {finding.change}."
+
+
 def question(finding: Finding) -> str:
     """The field that stands for an open finding."""
     known = ", reported before" * (finding.prior == "present")
@@ -59,7 +65,7 @@ def gone(finding: Finding) -> str:
     """That it was there before, and is no longer. A tube is removed; it does not resolve."""
     placed = finding.side or finding.level or finding.kind
     words = _phrase(finding) if placed else describe(finding.name)
-    have = "have" if words.split(" in ")[0].endswith(("ies", "ons", "les", "ses", "ces")) else "has"
+    have = "have" if _is_plural(words) else "has"
     is_device = CATALOGUE[finding.name].topic == "devices"
     return f"The {words} {have} {'been removed' if is_device else 'resolved'}."
 
@@ -78,6 +84,10 @@ def as_phrased(finding: Finding) -> Finding:
     ):
         return finding
     return finding.with_instances(each.model_copy(update={"level": None}) for each in own)
+
+
+def _is_plural(words: str) -> bool:
+    return words.split(" in ")[0].endswith(("ies", "ons", "les", "ses", "ces"))
 
 
 def _capital(text: str) -> str:

@@ -45,7 +45,8 @@ def _reassures(part: Part, line: Sentence, now: Situation) -> dict[str, str]:
     if "overall" not in part.parsed.topics or part.parsed.otherwise or part.parsed.uncoded:
         return {}
     typed = {each.text for each in (*now.body, *now.impression)}
-    for other in now.uncoded:
+    grave = [each for each in (*now.body, *now.impression) if each.parsed.urgent]
+    for other in (*now.uncoded, *grave * (line.owner == "draft")):
         if other.text in typed and (line.owner == "draft" or other.parsed.urgent):
             return {"uncoded": f'This reassures, and the report says "{other.text}"'}
     return {}

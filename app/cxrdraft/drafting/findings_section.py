@@ -42,7 +42,12 @@ def findings_section(now: Situation) -> list[Sentence]:
 
 def _statements(now: Situation) -> Iterator[Sentence]:
     for key, finding in now.listing.unsaid.items():
-        yield now.line(statement_id(key, finding), partial(_statement, key, finding, now))
+        if now.marks_change(key):
+            text = phrasebook.compared(finding)
+            marked = partial(phrased, text, key, affirms=family(key), denies=())
+            yield now.line(line_id(key, "changed", text), marked)
+        else:
+            yield now.line(statement_id(key, finding), partial(_statement, key, finding, now))
     for question in now.confirmed:
         yield now.line(statement_id(question.id, question), question.if_present.model_copy)
     for name, decision in now.edits.decisions.items():

@@ -22,7 +22,6 @@ _LEAD_IN = re.compile(
     r"|(?:also |again )?(?:noted|seen|present|identified) (?:is|are)) (?:an? )?(?=\w)",
     re.IGNORECASE,
 )
-_CONTINUES = re.compile(r"(it|its|this|these|they|the (tip|largest|larger))\b", re.IGNORECASE)
 
 
 def quotation_of(text: str, key: str, section: str) -> Sentence:
@@ -56,6 +55,9 @@ def _repeated(now: Situation, body: Sequence[Sentence], everything: bool) -> Ite
         if (finding := now.listing.unsaid.get(key)) and line.affirms:
             if not (everything or _matters(finding)) or _is_concluded(finding, now):
                 continue
+            if now.marks_change(key):
+                yield again
+                continue
             anew = partial(now.wording.statement, finding, "impression", line.text)
             own = not line.coded or (line.source and line.source.corpus == "prior")
             yield now.line(
@@ -81,7 +83,9 @@ def _named(parts: Sequence[Part]) -> set[str]:
 
 def _matters(finding: Finding) -> bool:
     is_old = all(each.old for each in finding.instances)
-    return is_urgent(finding) or (CATALOGUE[finding.name].in_impression and not is_old)
+    facts = CATALOGUE[finding.name]
+    notable = any(each.kind in facts.notable_kinds for each in finding.instances)
+    return is_urgent(finding) or notable or (facts.in_impression and not is_old)
 
 
 def _is_concluded(finding: Finding, now: Situation) -> bool:
@@ -114,7 +118,7 @@ def _quoted(now: Situation, everything: bool) -> Iterator[Sentence]:
 
 def _continues(part: Part) -> bool:
     denies = any(claim.polarity == "denied" for claim in part.parsed.assertions)
-    return bool(_CONTINUES.match(part.text)) and not (denies or part.parsed.remark)
+    return part.refers_back and not (denies or part.parsed.remark)
 
 
 def _is_news(

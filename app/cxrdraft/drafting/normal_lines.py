@@ -45,7 +45,8 @@ def against_uncoded(line: Sentence, now: Situation) -> str | None:
         topics = part.parsed.uncoded
         # A template's line that the parser cannot read is taken to call its part normal.
         unread = not parsed.assertions and not set(parsed.topics).isdisjoint(topics)
-        if "overall" in parsed.topics or unread or speaks_for(parsed, topics):
+        is_sign = not set(part.parsed.suggests).isdisjoint(outright(line))
+        if "overall" in parsed.topics or unread or is_sign or speaks_for(parsed, topics):
             return f'it may not hold beside "{part.text}"'
     return None
 

@@ -43,6 +43,7 @@ def why_not_reassure(line: Sentence, now: Situation) -> str | None:
     """Why a normal impression cannot stay: never beside anything acute, even if open."""
     if "overall" in parse(line).topics:
         urgent = any(map(is_urgent, now.findings.values()))
+        urgent |= any(part.parsed.urgent for part in (*now.body, *now.impression))
         why = against_findings(line, now, _slight(now)) or against_uncoded(line, now)
         return why or ("an urgent finding is reported" if urgent else None)
     # A line that the parser cannot place may reassure too, and so needs a clean film.

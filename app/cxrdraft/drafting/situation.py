@@ -48,6 +48,10 @@ class Situation:
         line = self._worded.get(id) or make()
         return line.model_copy(update={"id": id})
 
+    def marks_change(self, key: str) -> bool:
+        """Whether all that is left to say under this key is how a typed finding has changed."""
+        return key in CATALOGUE and self.said.lacks_only_change(key, self.edits.decisions.get(key))
+
     @cached_property
     def questions(self) -> list[Question]:
         """Those that are still open."""

@@ -42,7 +42,22 @@ def upgraded(report: Stored) -> Stored:
     }
     report = report.model_copy(update=changes)
     report = report.model_copy(update={"basis": _basis(report), "edits": _edits(report)})
-    return _identified(report)
+    return _identified(_with_signed_conclusions(report))
+
+
+def _with_signed_conclusions(report: Stored) -> Stored:
+    """A finding that was signed in the impression stays there, though today's would omit it."""
+    if report.status == "draft":
+        return report
+    called = called_for(Situation(report, Wording())).impression
+    lines = tuple(
+        line.model_copy(update={"owner": "reader", "id": line_id("reader", line.id)})
+        if line.owner == "draft" and line.affirms and not any(_is_alike(s, line) for s in called)
+        else line
+        for line in report.sections.impression
+    )
+    sections = report.sections.model_copy(update={"impression": lines})
+    return report.model_copy(update={"sections": sections})
 
 
 def _owned(lines: Sequence[Sentence], section: str) -> Iterator[Sentence]:

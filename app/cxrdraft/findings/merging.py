@@ -6,6 +6,7 @@ One that disagrees with a decision or with Findings is left out, so that its sen
 from collections.abc import Iterable, Sequence
 
 from cxrdraft.clinical.catalogue import CATALOGUE
+from cxrdraft.clinical.conflicts import levels_overlap
 from cxrdraft.findings.instances import differences, joined, may_be_same
 from cxrdraft.reports.finding import Instance
 
@@ -32,11 +33,24 @@ def with_impression(
     found = list(in_findings)
     for own in concluded:
         alike = [i for i, each in enumerate(found) if not differences(each, own)]
+        alike = alike or [i for i, each in enumerate(in_findings) if _is_reworded(each, own)]
         if in_findings and len(alike) == 1:
-            found[alike[0]] = joined(found[alike[0]], own)
+            held = found[alike[0]]
+            found[alike[0]] = (
+                joined(held, own) if held.lobe or not own.lobe else _in_lobe(held, own)
+            )
         elif not in_findings or (not alike and _is_further(name, own, found)):
             found.append(own)
     return found
+
+
+def _in_lobe(held: Instance, own: Instance) -> Instance:
+    return joined(held.model_copy(update={"level": own.level}), own)
+
+
+def _is_reworded(held: Instance, own: Instance) -> bool:
+    """As a nodule in the right middle zone is, by "right upper lobe nodule"."""
+    return differences(held, own) <= {"level", "lobe"} and levels_overlap(held, own)
 
 
 def _disagrees(name: str, own: Instance, decided: Instance) -> bool:

@@ -1,12 +1,12 @@
 """What this patient's last report said."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
-from cxrdraft.clinical.assertions import ParsedSentence
+from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.errors import RefusalError
@@ -131,6 +131,8 @@ def _instances(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> dict[str
         spare = {name: list(range(len(each))) for name, each in found.items()}
         for claim in (a for a in parsed.affirmed if CATALOGUE[a.finding].topic != "overall"):
             name, new = claim.finding, instance_of(claim)
+            if _names_known_tubes(claim, found, summary):
+                continue
             known = found.setdefault(name, [])
             same = [i for i in spare.get(name, ()) if _same(name, known[i].instance, new, summary)]
             if not same:
@@ -140,6 +142,13 @@ def _instances(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> dict[str
                 known[at] = replace(known[at], instance=joined(known[at].instance, new))
                 spare[name].remove(at)
     return {name: [_today(name, each) for each in known] for name, known in found.items()}
+
+
+def _names_known_tubes(claim: Assertion, found: Iterable[str], summary: bool) -> bool:
+    """As "Its tip is in the SVC" does, and "Tubes as above" in an impression."""
+    vague = claim.kind is None or (summary and claim.kind in ("tube", "catheter"))
+    known = any(CATALOGUE[name].kind_of == claim.finding for name in found)
+    return claim.finding == "support_devices" and vague and known
 
 
 def _same(name: str, held: Instance, new: Instance, summary: bool) -> bool:
@@ -159,6 +168,8 @@ def _repeatable(sentence: Sentence, parsed: ParsedSentence) -> Sentence | None:
         sentence, parsed = Sentence(text=text, source=own), read_sentence(text)
     claims = parsed.assertions
     if len(claims) != 1 or claims != parsed.affirmed or not claims[0].certain or claims[0].change:
+        return None
+    if parsed.urgent and CATALOGUE[claims[0].finding].topic == "devices":
         return None
     if _OF_ITS_DAY.intersection(parsed.objections) or _MEASUREMENT.search(sentence.text):
         return None

@@ -110,6 +110,9 @@ class _Entry:
 
     def _decided(self, drafted: Sequence[Instance], decision: Decision) -> list[Instance]:
         details = decision.details
+        if not drafted and self.said.lacks_only_change(self.name, decision):
+            place = self._typed[0].model_dump(include={"side", "level", "lobe", "kind", "certain"})
+            return [self._located(details.model_copy(update=place))]
         if decision.only or not drafted:
             return [self._located(details)]
         fitting = [each for each in drafted if may_be_same(self.name, each, details)]

@@ -7,7 +7,8 @@ from functools import cached_property
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings, conflicts, is_partial, is_reported, ruled_out
-from cxrdraft.findings.instances import differences, instance_of, joined, may_be_same
+from cxrdraft.findings.instances import details_of, differences, instance_of, joined, may_be_same
+from cxrdraft.reports.basis import Decision
 from cxrdraft.reports.finding import Finding, Instance
 
 
@@ -55,6 +56,12 @@ class Said:
     def concluded(self, name: str) -> list[Instance]:
         """Those that the impression reports."""
         return _merged(name, self.impression)
+
+    def lacks_only_change(self, name: str, decision: Decision | None) -> bool:
+        """Whether a decision does no more than mark the change of the one that Findings reports."""
+        marks = decision is not None and details_of(decision.details).keys() == {"change"}
+        typed = self.instances(name)
+        return marks and len(typed) == 1 and not typed[0].change
 
     def denies(self, name: str) -> bool:
         """Whether the finding is denied as a whole."""

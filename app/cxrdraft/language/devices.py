@@ -40,9 +40,21 @@ def _positions(phrase: Phrase, device: str) -> list[str]:
         return []
     # A tip "in the aortic arch" lies there, and one "at the level of the aortic arch" does not.
     words = [word for word in phrase.words if word.role != "article"]
+    if "airway" in CATALOGUE[device].positions and _lies_over_lung(phrase):
+        return ["airway"]
     return [
         kind
         for previous, word in zip([None, *words], words, strict=False)
         for name, kind in word.positions
         if name == device and (not word.part or (previous and previous.text in _INSIDE))
     ]
+
+
+def _lies_over_lung(phrase: Phrase) -> bool:
+    """As in "The feeding tube ends in the right lower lobe"."""
+    devices = {CATALOGUE[name].topic for name, _ in phrase.findings} == {"devices"}
+    placed = (w.text in (*_INSIDE, "over", "overlies", "projecting over") for w in phrase.words)
+    start = next((at for at, is_place in enumerate(placed) if is_place), len(phrase.words))
+    place = phrase.words[start:]
+    more = any(word.positions or word.quality or word.abnormal or word.findings for word in place)
+    return devices and not more and any(w.lobe or w.part in ("lungs", "trachea") for w in place)

@@ -77,6 +77,8 @@ def _with_listed(phrases: Sequence[Phrase], index: int) -> list[int]:
 
     own = [index]
     for at in before(index):
+        if phrases[at + 1].joint in LISTING and _only_counts(phrases[at]):
+            continue
         if not only_place(at) or phrases[at + 1].joint not in LISTING:
             break
         # "Opacity in the right upper lobe and left lower lobe, and an effusion" ends a list.
@@ -97,6 +99,11 @@ def _with_listed(phrases: Sequence[Phrase], index: int) -> list[int]:
         elif named_places(phrase) or not phrase.bare or phrase.claims:
             break
     return own
+
+
+def _only_counts(phrase: Phrase) -> bool:
+    """As "5th" does in "left 4th, 5th and 6th rib fractures"."""
+    return all(word.objection == "number" and not word.millimetres for word in phrase.words)
 
 
 def _ends_place(phrase: Phrase) -> bool:

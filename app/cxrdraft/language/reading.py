@@ -15,6 +15,7 @@ from cxrdraft.language.remarks import without_remarks
 from cxrdraft.language.scope import with_stances
 from cxrdraft.language.signs import spell_out
 from cxrdraft.language.uncoded import find_hidden, find_normal_parts, find_uncoded, named_diseases
+from cxrdraft.language.urgency import cannot_wait
 
 _SAID = ("affirms", "doubts")
 _SCARS = ("fibrosis", "pleural_other", "resection")
@@ -53,7 +54,7 @@ def read_sentence(text: str) -> ParsedSentence:
         ),
         uncoded=tuple(dict.fromkeys(topic for _, topic in uncoded)),
         names_disease=any(_names_disease(phrases, index, claims) for index, _ in uncoded),
-        urgent=any(word.gravity == "urgent" for word in said) and not any(w.age for w in said),
+        urgent=cannot_wait(plain, words, phrases, assertions),
         incidental=_is_incidental(affirmed, [phrases[index] for index, _ in uncoded], said),
         otherwise=any(word.says == "rest" for word in words)
         and len(affirmed) < len(assertions) + len(normal),

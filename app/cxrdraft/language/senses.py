@@ -9,13 +9,17 @@ from cxrdraft.language.lexicon import Word
 
 _NEAR = 8
 
+_OF_TWO = ("larger", "bigger", "smaller")
 _SHADOWS = ("superimposed", "summation", "overlap", "artifact", "artifactual")
 _SOLID = ("calcified", "calcific", "metallic", "metal", "radiopaque", "bone", "bony", "sclerotic")
 
 
 def compare_places(words: list[Word], index: int) -> None:
-    """ "Worse at the bases" and "increased opacity" compare with no earlier study."""
+    """ "Worse at the bases", "the larger" and "increased opacity" compare with no earlier study."""
     following = [w for w in words[index + 1 : index + 4] if w.role != "article"]
+    if index and words[index - 1].text == "the" and words[index].text in _OF_TWO:
+        words[index] = Word(words[index].text, objection="dangling reference")
+        return
     later = takewhile(lambda word: word.joint != "stop", words[index : index + _NEAR])
     near = [*words[max(0, index - _NEAR) : index], *later]
     if not following or any(w.says in ("earlier", "today") and w.text != "than" for w in near):

@@ -12,6 +12,8 @@ from cxrdraft.language.scope import REASSURING
 from cxrdraft.language.subjects import find_subjects
 
 _ANYWHERE: tuple[Topic, ...] = ("other",)
+_AERATED = ("aerated", "inflated")
+_OUTLINED = ("diaphragm", "heart", "aorta", "costophrenic_angles")
 _DISEASE = re.compile(r"(itis|omas?|osis|iasis|megaly|pathy|cele|plasia|thorax)$")
 _NO_NOUN = re.compile(r"(ing|ed|ly|al|ic|ous|ive|ior|ar)$")
 
@@ -45,8 +47,13 @@ def named_diseases(phrase: Phrase, own: Sequence[Claim]) -> list[Word]:
         for word in phrase.words
         if word.quality not in used
         and not (own and word.text.startswith("lesion"))
-        and (word.abnormal or (not word.known and _DISEASE.search(word.text)))
+        and _is_disease(word)
     ]
+
+
+def _is_disease(word: Word) -> bool:
+    grave = word.gravity == "urgent" and not word.findings
+    return bool(grave or word.abnormal or (not word.known and _DISEASE.search(word.text)))
 
 
 def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> bool:
@@ -82,7 +89,17 @@ def _says_more(phrases: Sequence[Phrase], index: int, beside_finding: bool) -> b
 def _denies_normal(phrase: Phrase) -> bool:
     """As in "The lungs are not clear"."""
     pairs = zip(phrase.words, phrase.words[1:], strict=False)
-    return any(word.text == "not" and other.quality in REASSURING for word, other in pairs)
+    return _is_outline_lost(phrase) or any(
+        word.text == "not" and (other.quality in REASSURING or other.text in _AERATED)
+        for word, other in pairs
+    )
+
+
+def _is_outline_lost(phrase: Phrase) -> bool:
+    """As in "The left hemidiaphragm is not seen", which is not "No hernia is seen"."""
+    unseen = any(w.cue == "denied" and w.text.startswith(("no", "can")) for w in phrase.words)
+    named = any(w.findings or w.quality or w.abnormal or not w.known for w in phrase.words)
+    return unseen and not named and not set(phrase.parts).isdisjoint(_OUTLINED)
 
 
 def _is_odd_quality(word: Word) -> bool:

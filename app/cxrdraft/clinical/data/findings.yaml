@@ -19,6 +19,7 @@ pneumothorax:
     hydropneumothorax: &air_and_fluid ["(hydro|hemo|haemo|pyo)( |)pneumothora(x|ces)"]
   rare_terms: [tension, hydropneumothorax]
   urgent_kinds: [tension]
+  suggested_by: [deep sulcus, tension physiology, "(no|absent|absence of|loss of|devoid of|without) (peripheral|) (lung|pulmonary) markings"]
   lies_in: [pleura, chest]
   denied_by: [pleura (clear|normal)]
   implied_by: [pleura not_acute, heart_and_lungs (not_acute|normal), chest (not_acute|clear|normal)]
@@ -155,6 +156,7 @@ pleural_effusion:
     empyema: [empyema]
     hydropneumothorax: *air_and_fluid
   rare_terms: [hemothorax, empyema, hydropneumothorax]
+  urgent_kinds: [hemothorax]
   suggested_by: [blunted_angle]
   lies_in: [pleura, costophrenic_angles, chest]
   denied_by: [pleura (clear|normal), costophrenic_angles (clear|normal|sharp)]
@@ -333,7 +335,7 @@ enteric_tube:
   multiple: true
   words: enteric tube
   topic: devices
-  urgent_kinds: [airway, esophagus]
+  urgent_kinds: [airway, esophagus, pharynx]
   has_size: false
   judged_by: [support_devices]
   kind_of: support_devices
@@ -343,6 +345,7 @@ enteric_tube:
     stomach: [stomach, gastric (body|fundus|antrum)]
     duodenum: [duodenum, post( |)pyloric]
     esophagus: *esophagus
+    pharynx: [(hypo|oro|naso|)pharynx]
     gastroesophageal junction: [(gastroesophageal|gastro oesophageal|gastro esophageal|ge) junction, goj]
     airway: [airway, (left|right|) (main|mainstem|main stem|lower lobe|) bronchus]
 
@@ -560,7 +563,7 @@ foreign_body:
     battery: [(button|disc|disk|coin|coin cell) batter(y|ies)]
     swallowed: [(ingested|swallowed) (foreign body|coin|tooth|magnet|magnets|object)]
     inhaled: [(inhaled|aspirated) (foreign body|tooth|object)]
-  urgent_kinds: [battery]
+  urgent_kinds: [battery, inhaled]
   ruled_out_by: [soft_tissues normal]
 
 resection:

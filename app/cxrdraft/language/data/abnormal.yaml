@@ -4,9 +4,10 @@ abnormal:
   lungs:
     - (bronchitis|bronchiolitis|sarcoid|sarcoidosis|asbestosis|silicosis|pneumoconiosis|ards|cystic fibrosis|lymphangitis|lymphangitic)
     - (post primary|tuberculosis|tuberculous|tb|ptb|koch's|kochs|miliary|aspergilloma|mycetoma|contusion|contusions|infarct|aspiration)
+    - (airless|no air in the left lung|no air in the right lung)
     - (peribronchial|bronchial wall) (cuffing|thickening)
     - (volume loss|loss of volume|pneumatocele|covid|lung abscess|pulmonary hemorrhage|pulmonary haemorrhage|reactive airway disease|reactive airways disease)
-  pleura: [mesothelioma, deep sulcus]
+  pleura: [mesothelioma, deep sulcus, tension physiology, "(no|absent|absence of|loss of|devoid of|without) (peripheral|) (lung|pulmonary) markings"]
   heart: [pneumopericardium, dextrocardia, situs inversus, tamponade]
   mediastinum:
     - (lymphoma|thymoma|goiter|goitre|dissection|transection|achalasia|mediastinitis)
@@ -20,11 +21,12 @@ abnormal:
   other:
     - (malignancy|malignant|neoplasm|neoplastic|cancer|metastasis|metastases|metastatic|abscess|lesion|lesions)
     - (embolism|embolus|emboli|hematoma|haematoma|rupture|ruptured|perforation|perforated|volvulus|torsion)
-    - (air fluid level|air fluid levels|bowel obstruction)
+    - (air fluid level|air fluid levels|bowel obstruction|portal venous gas|rigler sign|rigler's sign|non accidental injury|nonaccidental injury)
 
 gravity:
   urgent: [dissection, transection, (aortic|great vessel) injury, aortic rupture, ruptur(e|ed), perforat(ion|ed), volvulus, torsion, tamponade, pneumopericardium,
-           embol(ism|us|i), (mediastinal|periaortic) (hematoma|haematoma), deep sulcus]
+           embol(ism|us|i), (mediastinal|periaortic) (hematoma|haematoma), deep sulcus, tension physiology, flail (chest|segment), leaking, portal venous gas,
+           rigler('s|) sign, non( |)accidental injury, magnets, retained (surgical|) (guidewire|guide wire|swab|sponge|instrument|needle)]
   # These keep a sentence in the impression, however old its finding is.
   worrying: [(suspicious|suspicion|concern|concerning|worrisome|worrying) (for|of), suspicious, reactivation, malignan(t|cy), retained, pathologic(al|)]
   harmless: [incidental(ly|), incidental note is made of, benign, (normal|anatomic|anatomical) variant, of no (clinical|) (significance|consequence), age related,

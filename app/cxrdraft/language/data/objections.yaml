@@ -30,6 +30,8 @@ objection:
   asserts something else:
     - mass (effect|index)
     - vascular pedicle
+    - (side|proximal|distal) port
+    - different ages
     - (respiratory|hardware|device|multiorgan|multi organ) failure
     - failure (to|of)
     - (patient collapsed|patient has collapsed|collapsed at home)

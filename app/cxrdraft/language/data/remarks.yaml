@@ -32,6 +32,7 @@ says:
   rest: [otherwise, remainder, remaining, rest of, elsewhere, else, other, others, additional, further, other than, (aside|apart) from, except (for|), besides, with the exception of]
   unreadable: [non( |)diagnostic, not of diagnostic quality, uninterpretable, unreadable, (technically|diagnostically) inadequate, cannot be (interpreted|reported|read),
                (inadequate|insufficient|unsuitable) for (interpretation|diagnosis|reporting), (study|film|exam|examination|radiograph|image) is (inadequate|not diagnostic),
+               too (poor|dark|blurred|rotated|underexposed|overexposed) to (read|report|interpret),
                inadequate (study|film|exam|examination|radiograph|image)]
 
 # What the film cannot show. `ignores` reaches forward and `ignored` back, as in grammar.yaml.
