@@ -46,6 +46,7 @@ def test_what_cannot_wait_is_urgent_and_is_the_whole_impression(normal, add, typ
         "The tip of the right internal jugular line is in the SVC.",
         "Right chest tube with surgical emphysema tracking into the neck.",
         "The chest tube can be removed.",
+        "Prior left pleurodesis for pneumothorax.",
         "Chronic aortic dissection, unchanged.",
     ],
 )
@@ -68,6 +69,7 @@ def test_what_can_wait_is_routine(normal, add, typed):
             {"millimetres": 12},
         ),
         (["Two nodules, the larger measuring 9 mm."], "lung_lesion", {"change": None}),
+        (["Left effusion larger than on the right."], "pleural_effusion", {"change": None}),
         (["Left 4th, 5th and 6th rib fractures."], "fracture", {"side": "left"}),
         (["Rib fractures of different ages."], "fracture", {"change": None}),
     ],
@@ -92,6 +94,13 @@ def test_details_are_coded_and_quoted_together(normal, add, typed, name, details
 )
 def test_to_miss_what_should_be_there_is_not_normal(normal, add, typed):
     assert texts(add(normal, typed).sections.impression) == [typed]
+
+
+@pytest.mark.parametrize(
+    "typed", ["Adequate inspiration.", "Reported by Dr A Smith, Consultant Radiologist."]
+)
+def test_a_word_on_the_film_or_its_reader_leaves_the_impression(normal, add, typed):
+    assert add(normal, typed).sections.impression == normal.sections.impression
 
 
 def test_a_sign_of_a_pneumothorax_takes_away_its_denial(normal, add):

@@ -29,9 +29,7 @@ def test_an_edit_about_something_else_changes_no_stored_line(revise, document):
     assert [q.text for q in same.questions] == [q.text for q in old.questions]
     edited = revise(old, settled={"sternotomy": "present"})
     others = [line for line in sentences(edited) if "sternotomy" not in line.affirms]
-    # That release put an old fracture in the impression as a plain one. It stays if it was signed.
-    gone = ["Right rib fracture."] * (old.status == "draft")
-    assert texts(others) == [text for text in texts(sentences(old)) if text not in gone]
+    assert texts(others) == texts(sentences(old))
     assert not edited.contradictions
     assert all(line.owner == "reader" for line in sentences(old) if not line.source)
 

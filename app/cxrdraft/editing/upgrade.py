@@ -42,12 +42,12 @@ def upgraded(report: Stored) -> Stored:
     }
     report = report.model_copy(update=changes)
     report = report.model_copy(update={"basis": _basis(report), "edits": _edits(report)})
-    return _identified(_with_signed_conclusions(report))
+    return _identified(_with_saved_conclusions(report))
 
 
-def _with_signed_conclusions(report: Stored) -> Stored:
-    """A finding that was signed in the impression stays there, though today's would omit it."""
-    if report.status == "draft":
+def _with_saved_conclusions(report: Stored) -> Stored:
+    """A finding that a reader saved in the impression stays there, though today's would omit it."""
+    if not getattr(report, "version", 0):
         return report
     called = called_for(Situation(report, Wording())).impression
     lines = tuple(

@@ -32,6 +32,8 @@ def compare_places(words: list[Word], index: int) -> None:
             for word in words[max(0, index - 1) : index]
         ):
             words[index] = replace(words[index], change=None)
+    elif following[0].text == "than" and any(w.side for w in words[index + 2 : index + 5]):
+        words[index] = Word(words[index].text, objection="prior study")
     elif following[0].role == "preposition" and any(w.side or w.level for w in following[1:2]):
         words[index] = Word(words[index].text, objection="prior study")
         if following[1].side:

@@ -15,7 +15,7 @@ cue:
            not (sure|certain|clear) (if|whether), (unclear|uncertain) (if|whether), (do|does|would) not (exclude|rule out),
            (not|cannot) (permit|allow) (the|) exclusion of, (precludes|prevents|limits) (the|) exclusion of,
            differential, consideration(s|), "?"]
-  ignores: [history of, hx (of|), h / o, k / c / o, (denies|denied), (mother|father|sister|brother) (had|has|with), should (a|an|there), (evaluate|evaluation|eval|assess|assessment|evaluated|screening|screen|monitor|watch|look|check|observe|workup|treated|referred|requested|surveillance) for,
+  ignores: [history of, hx (of|), h / o, k / c / o, (denies|denied), (mother|father|sister|brother) (had|has|with), should (a|an|there), (evaluate|evaluation|eval|assess|assessment|evaluated|screening|screen|pleurodesis|monitor|watch|look|check|observe|workup|treated|referred|requested|surveillance) for,
             rule out, r / o, if, in case of, in the event of, (sensitive|insensitive|sensitivity) (for|to), detection of, for (further|) (evaluation|assessment) of,
             to (exclude|rule out|detect|prevent|avoid), correlate (clinically|) for, (risk|prevention) (of|for), clinical (concern|suspicion|question) (for|of),
             mimic(s|king|), simulat(e|es|ing), masquerading as, (mistaken|confused) (for|with), in the hope that, hopefully]

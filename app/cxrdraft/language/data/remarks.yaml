@@ -21,14 +21,15 @@ advice:
 
 says:
   call: [discussed, discussion with, communicated, notified, informed, telephoned, phoned, called (to|with|at|in), relayed, conveyed, paged, alerted, aware, read back, acknowledged,
-         spoke (to|with), (reported|given|sent|faxed|handed over) to (dr|the ward|the team|the referrer|the referring|the clinician|the nurse), contacted, notification, told, escalated]
+         spoke (to|with), (reported|given|sent|faxed|handed over) to (dr|the ward|the team|the referrer|the referring|the clinician|the nurse), contacted, notification, told, escalated,
+         (reported|dictated|signed|authorised|authorized|verified) by (dr|doctor|prof|professor), electronically signed]
   earlier: [prior, previous(ly|), earlier, last, yesterday('s|), old (film|films|study), outside, ct, preceding, formerly, ago]
   past: [was, were, had, showed, revealed, (study|film|ct|radiograph|exam|examination|report) (demonstrated|described|reported)]
   today: [now, today('s|), current(ly|), again, also, still, compared, comparison, since, than]
   shows: [show(s|ing), demonstrat(es|e|ing), reveal(s|ing|)]
   patient: [cough, fever, dyspn(ea|oea), pain, shortness of breath, smoker, year old, presents, presenting, complains, admitted, fall, symptoms]
   technique: [pa, ap, frontal, lateral, view(s|), projection(s|), portable, mobile, supine, upright, erect, semi( |)(erect|upright), lordotic, technique, rotated, rotation, radiographs, films,
-              image(s|), obtained, submitted, acquired, (under|over|)( |)(penetrated|exposed), penetration, exposure, motion, habitus, shielded, decubitus, oblique, quality, limited, technically, suboptimal, comparison(s|), compared]
+              image(s|), obtained, submitted, acquired, (under|over|)( |)(penetrated|exposed), penetration, exposure, motion, habitus, (adequate|good|satisfactory) (inspiration|inspiratory effort), shielded, decubitus, oblique, quality, limited, technically, suboptimal, comparison(s|), compared]
   rest: [otherwise, remainder, remaining, rest of, elsewhere, else, other, others, additional, further, other than, (aside|apart) from, except (for|), besides, with the exception of]
   unreadable: [non( |)diagnostic, not of diagnostic quality, uninterpretable, unreadable, (technically|diagnostically) inadequate, cannot be (interpreted|reported|read),
                (inadequate|insufficient|unsuitable) for (interpretation|diagnosis|reporting), (study|film|exam|examination|radiograph|image) is (inadequate|not diagnostic),
