@@ -255,6 +255,15 @@ def test_a_late_film_under_a_merged_number_moves_unless_it_is_a_strangers(ward, 
     assert (ward.prior(LATER) is not None) == (listed == "B")
 
 
+def test_each_former_number_of_a_merge_counts_in_whichever_field(ward):
+    film(ward)
+    film(ward, LATER, "B")
+    merged = message("ADT^A40", "PID||C|||Lee^Al||1961-03-04", "MRG|A", "MRG||||B")
+    assert ward.hear(merged, correction("C", "Lee^Al", "1961")) == ["AA"] * 2
+    now = {(row.patient.patient_id, row.patient.birth_date) for row in ward.listed().values()}
+    assert now == {("C", "19610304")}
+
+
 def test_a_number_that_counts_up_is_a_real_one(ward):
     film(ward, patient="123456")
     assert ward.hear(final("ACC1", "Mass.", "123456"), correction("123456", "Lee^Al")) == ["AA"] * 2
@@ -293,6 +302,8 @@ def test_what_is_not_kept_is_not_acknowledged(ward, monkeypatch):
         order("ACC1", control="ZZ"),
         merge("UNKNOWN", "A"),
         correction("0", "Lee^Al"),
+        correction("A", "Lee^Al", "03/04/1961"),
+        final("ACC1", "Mass.", status=""),
         final("ACC1", "See notes"),
         final("ACC1", "Mass.", status="Frobbed"),
         order("ACC1") + final("", "Mass."),

@@ -17,6 +17,7 @@ CORRECTIONS = ("A08", "A31")
 # A40, its two forerunners, and the change of a number.
 MERGES = ("A40", "A18", "A34", "A47")
 _LONGEST_ID = 64  # as in DICOM
+_NO_WHOLE_DATE = re.compile(r"0*|(18|19|20)\d\d(\d\d(00)?)?")
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,23 +35,28 @@ class PatientChange:
 
 def read_patients(message: Message) -> list[PatientChange]:
     """One for each PID."""
-    pairs: list[list[Segment]] = []
+    groups: list[list[Segment]] = []
     for segment in message.segments:
         if segment.name == "PID":
-            pairs.append([segment, MISSING])
-        elif segment.name == "MRG" and pairs:
-            pairs[-1][1] = segment
-    return [_change(message, *pair) for pair in pairs or [[MISSING, MISSING]]]
+            groups.append([segment])
+        elif segment.name == "MRG" and groups:
+            groups[-1].append(segment)
+    return [_change(message, *group) for group in groups or [[MISSING]]]
 
 
-def _change(message: Message, patient: Segment, merge: Segment) -> PatientChange:
+def _change(message: Message, patient: Segment, *merges: Segment) -> PatientChange:
     is_merge = message.kind[1] in MERGES
-    numbers, former = _numbers(patient, 3), _numbers(merge, 1) if is_merge else ()
+    # Before v2.3.1, the number may stand alone in PID-2 and MRG-4.
+    numbers = _numbers(patient, 3 if patient.text(3) else 2)
+    former = [n for one in merges if is_merge for n in _numbers(one, 1 if one.text(1) else 4)]
     if not numbers or (is_merge and not former):
         field = "MRG-1" if numbers else "PID-3"
         raise RefusalError(
             "no_identity", f"{field} has no patient ID, or one that strangers share."
         )
+    born = patient.get(7)
+    if not (is_merge or _birth_date(patient) or _NO_WHOLE_DATE.fullmatch(born)):
+        raise RefusalError("invalid_identity", "PID-7 is no date. Write it as YYYYMMDD.")
     kept = {(number.value, number.issuer) for number in numbers}
     given_up = [number for number in former if (number.value, number.issuer) not in kept]
     merged = tuple((number, _successor(number, numbers)) for number in given_up)
@@ -73,10 +79,15 @@ def _successor(former: Number, numbers: tuple[Number, ...]) -> Number:
     return max(numbers, key=lambda new: (new.issuer == former.issuer, new.kind == former.kind))
 
 
+def _birth_date(patient: Segment) -> str:
+    day = read_day(patient.get(7)) or read_day(patient.get(7)[:8])
+    return f"{day:%Y%m%d}" if day else ""
+
+
 def _details(patient: Segment) -> Details:
     parts = (patient.get(5, component) for component in (1, 2, 3, 5, 4))  # DICOM's order
     name = "^".join(re.sub(r"[\^=\\]", " ", part) for part in parts).rstrip("^")
     given = Identity(
-        patient_name=name[:_LONGEST_ID], birth_date=patient.get(7)[:8], sex=patient.get(8)
+        patient_name=name[:_LONGEST_ID], birth_date=_birth_date(patient), sex=patient.get(8)
     )
     return details_of(conform(given))
