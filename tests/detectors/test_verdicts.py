@@ -164,6 +164,11 @@ def test_a_disagreement_on_something_grave_is_a_question(
     assert [each.probability for each in found.opinions[1:]] == theirs
 
 
+def test_a_detector_is_not_credited_alone_with_what_it_denied(draft):
+    text = draft({"pleural_effusion": SURE}, {"Effusion": 0.01, "Hernia": 0.9}).text
+    assert "by Acme 1: hernia. Judged by Acme 1 and cxrdraft together: pleural effusion." in text
+
+
 def test_detected_cannot_deny_something_grave_that_the_model_states(draft):
     report = draft({"pleural_effusion": SURE}, detected=detected(Effusion=0.01))
     assert [question.finding for question in report.questions] == ["pleural_effusion"]

@@ -84,3 +84,8 @@ def test_provenance_mirroring_and_missing_questions():
     assert broken([EFFUSION], shift=1) == {"quoted"}
     assert broken([EFFUSION], study="1") == {"own_report"}
     assert broken([EFFUSION], warnings=[Caution(code="mirrored", message="")]) == {"supported"}
+
+
+def test_a_line_with_two_places_does_not_conflict_with_its_copy_in_the_impression():
+    line = "Atelectasis in the right middle and lower zones."
+    assert "consistent" not in broken([line], [line])

@@ -1,9 +1,11 @@
 """The composer's own lines. Every format prints these, and none of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS, NEVER_ASSESSED, describe
 from cxrdraft.drafting.reassurance import is_urgent
+from cxrdraft.findings.outside.calibration import MODEL
+from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Caution, Report
 from cxrdraft.reports.text import inert
 
@@ -19,14 +21,25 @@ def notices_of(report: Report) -> Iterator[Caution]:
         message = where + inert(clash.message)
         yield Caution(code="contradiction", message=message)
     yield from report.warnings
-    detected = [finding.name for finding in known if finding.decided_by == "detector"]
+    detected = [finding for finding in known if finding.decided_by == "detector"]
     if report.detector and detected:
-        message = f"Judged by {inert(report.detector)}: {_listed(detected)}."
-        yield Caution(code="detector", message=message)
+        yield Caution(code="detector", message=" ".join(_credits(report.detector, detected)))
     yield Caution(code="not_assessed", message=_not_assessed(report))
     yield Caution(
         code="unverified", message="Unverified draft: a radiologist must review and sign it."
     )
+
+
+def _credits(detector: str, findings: Sequence[Finding]) -> Iterator[str]:
+    """A detector is not credited alone with a state that it did not give."""
+    for joint, who in (False, detector), (True, f"{detector} and {MODEL} together"):
+        if names := [finding.name for finding in findings if _is_joint(finding) == joint]:
+            yield f"Judged by {inert(who)}: {_listed(names)}."
+
+
+def _is_joint(finding: Finding) -> bool:
+    theirs = [each.state for each in finding.opinions if each.source != MODEL]
+    return len(theirs) < len(finding.opinions) and finding.state not in theirs
 
 
 def _not_assessed(report: Report) -> str:

@@ -76,7 +76,9 @@ def breaches(study: str, report: Report, source_report: SourceReport) -> list[Br
         if first.text == second.text or _repeats(*map(read_sentence, (first.text, second.text))):
             found.append(("consistent", f"repeats {first.text!r}", second.text))
     for one, other in combinations((s.text for section in sections for s in section), 2):
-        pairs = product(read_sentence(one).assertions, read_sentence(other).assertions)
+        ones, others = read_sentence(one).assertions, read_sentence(other).assertions
+        # Two instances that both sentences name do not contradict each other.
+        pairs = ((a, b) for a, b in product(ones, others) if a not in others or b not in ones)
         if any(_conflict(a, b) or _conflict(b, a) for a, b in pairs):
             found.append(("consistent", f"conflicts with {one!r}", other))
     found += [("complete", why, "") for why in _missing(report)]
