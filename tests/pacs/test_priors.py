@@ -134,8 +134,9 @@ def test_a_failing_pacs_costs_the_prior_and_every_format_says_so(drafter, tmp_pa
         assert "incomplete_study" in [warning["code"] for warning in pulled["warnings"]]
         found = {"source": "Other 1", "findings": [{"name": "pneumothorax", "probability": 0.99}]}
         asked = {"study": uid(file), "detected": json.dumps(found)}
-        assert service.client.post("/report", params=asked).json()["detector"] == "Other 1"
-        assert service.client.get(f"/reports?study={uid(file)}").json() == [pulled]
+        detected = service.client.post("/report", params=asked).json()
+        assert detected["detector"] == "Other 1"
+        assert service.client.get(f"/reports?study={uid(file)}").json() == [detected]
 
 
 @pytest.mark.parametrize(
