@@ -134,3 +134,14 @@ def test_a_damaged_default_bank_is_made_again(model):
     (index,) = paths.cache_folder().glob("banks/*/index.faiss")
     zero(index)
     assert default_bank(model).manifest == first
+
+
+def test_fast_is_the_shipped_encoder_alone_and_opens_the_same_banks(model, tmp_path):
+    fast = ModelFolder.open(folder.FAST)
+    assert model.config.detectors and not fast.config.detectors
+    assert fast.space == model.space and fast.version != model.version
+    assert fast.calibration != model.calibration
+    assert ModelFolder.open(fast.location).version == fast.version
+    with replacing(tmp_path / "site", folder.FILES) as new:
+        fast.write_like(new, fast.config, fast.calibration)
+    assert not ModelFolder.open(tmp_path / "site").config.detectors

@@ -90,7 +90,11 @@ def test_a_finding_goes_from_one_entry_to_every_export(tmp_path, pixels):
     assert "hila" not in next(n for n in sick["notices"] if n.startswith("Not assessed"))
     for name in ("sr", "sr-tid1500", "fhir", "hl7"):
         assert b"hilar enlargement" in (tmp_path / name).read_bytes().lower(), name
-    with pytest.raises(CxrdraftError, match=r"judges hilar_enlargement.*CXRDRAFT_LEXICON"):
+    # The catalogue has this name too, so the model opens; one that only a lexicon has does not.
+    assert "hilar_enlargement" in ModelFolder.open(tmp_path / "model").calibration.findings
+    for file in (tmp_path / "model").glob("*.json"):
+        file.write_text(file.read_text().replace("hilar_enlargement", "azygos_lobe_sign"))
+    with pytest.raises(CxrdraftError, match=r"judges azygos_lobe_sign.*CXRDRAFT_LEXICON"):
         ModelFolder.open(tmp_path / "model")
 
 

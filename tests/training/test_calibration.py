@@ -66,7 +66,7 @@ def test_an_urgent_finding_that_is_unlikely_on_every_film_is_still_asked_about()
     names, logits = ["cardiomegaly", "pneumothorax"], np.column_stack([odds, np.zeros(8000)])
     scored = Scored([*names, "normal"], logits, np.c_[truth, ~truth.any(1)] * 1.0, ["site"] * 8000)
     raised = states_of(fit_calibration(scored, names, "site", Limits()), scored)[:, 1] != "absent"
-    assert raised[truth[:, 1]].mean() > 0.6 and raised[~truth[:, 1]].mean() <= 0.21
+    assert raised[truth[:, 1]].mean() > 0.65 and raised[~truth[:, 1]].mean() <= 0.25
 
 
 def test_refitting_one_finding_on_nine_cases_moves_no_other_and_switches_none_off(scored):

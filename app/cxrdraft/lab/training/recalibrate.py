@@ -73,16 +73,18 @@ def _with_logits(
 ) -> Iterator[tuple[LabelledFilm, NDArray[np.float16], Answers]]:
     """Each film that would be served, read one at a time."""
     check, encoder, refused = ViewCheck(model), Ensemble(model, device), Counter[str]()
-    for labelled in tqdm(films, "calibrating", unit="film", mininterval=5):
+    for labelled in tqdm(films, "calibrating", unit="film", mininterval=5, disable=None):
         try:
             exam = examine([labelled.film.path.read_bytes()], check, model.config.size)
         except RefusalError as refusal:
             refused[refusal.code] += 1
+        except FileNotFoundError:
+            refused["missing_file"] += 1
         else:
             said = detectors.ask_about(exam, [labelled.film.path]) if detectors else NO_ANSWERS
             yield labelled, encoder.encode([exam.views[0].square])[0].logits, said
     for code, count in refused.items():
-        log.warning("left out %d refused films: %s", count, code)
+        log.warning("left out %d films: %s", count, code)
 
 
 def _probabilities(model: folder.ModelFolder, logits: NDArray[np.float16]) -> dict[str, float]:
