@@ -151,7 +151,7 @@ def test_keys_give_details_and_add_what_the_model_does_not_judge(hospital, page)
     saved(page)
     assert hospital.finding(study, "pneumothorax")["size"] is None
     page.keyboard.press("#")
-    page.get_by_label("millimetres").fill("12")
+    page.get_by_label("millimetres").press_sequentially("1,2 cm")
     page.keyboard.press("Enter")
     expect(lines(page, saying="pneumothorax")).to_contain_text("12 mm")
     page.get_by_role("button", name="Findings", exact=True).click()

@@ -50,6 +50,23 @@ test("a line whose neighbour someone else removed still comes into the report", 
   assert.deepEqual(texts(revision(change, report({ findings: ["a"] })).findings), ["a", "Mine."]);
 });
 
+test("a line that two readers changed keeps the words of both", () => {
+  const theirs = report({ findings: [sentence("Theirs.", { id: "1", owner: "reader" }), "b"] });
+  const change = { section: "findings", from: "1", was: "Old." };
+  const saved = (more) => revision({ ...change, ...more }, theirs).findings;
+  const rewrite = { to: [{ text: "Mine.", id: "1" }] };
+  assert.deepEqual(texts(saved(rewrite)), ["Theirs.", "Mine.", "b"]);
+  assert.equal(saved(rewrite).filter(({ id }) => id === "1").length, 1);
+  assert.deepEqual(texts(saved({ to: [] })), ["Theirs.", "b"]);
+  assert.deepEqual(texts(saved({ to: [{ text: "Old.", id: "1" }], after: "id-b" })), ["b", "Theirs."]);
+  assert.deepEqual(texts(saved({ ...rewrite, was: "Theirs." })), ["Mine.", "b"]);
+  const twice = [rewrite, { was: "Mine.", to: [{ text: "Again.", id: "1" }] }].map((to) => ({
+    ...change,
+    ...to,
+  }));
+  assert.deepEqual(texts(anticipate(theirs, twice).sections.findings), ["Theirs.", "Again.", "b"]);
+});
+
 test("a field that two readers changed keeps the words of both", () => {
   const saved = (was, theirs, text) =>
     revision({ field: "indication", text, was }, report({ sections: { indication: theirs } })).indication;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { explain } from "#page/logic/problem.js";
-import { excerpt, splitParts, splitSentences, unfinished } from "#page/logic/sentences.js";
-import { authorship, described, odds, personName } from "#page/logic/words.js";
+import { excerpt, matches, splitParts, splitSentences, unfinished } from "#page/logic/sentences.js";
+import { authorship, described, millimetresIn, odds, personName } from "#page/logic/words.js";
 import { chance } from "./samples.js";
 
 test("a paragraph becomes its sentences", () => {
@@ -16,6 +16,62 @@ test("a paragraph becomes its sentences", () => {
     assert.deepEqual(splitSentences(sentences.join("  ")), sentences);
   }
   assert.deepEqual(splitSentences("1. Effusion. 2. Edema\r\n\n3. Tube."), ["Effusion.", "Edema", "Tube."]);
+});
+
+test("a text that was wrapped at any margin has the same sentences", () => {
+  const sentences = [
+    "There is a nodule in the left upper lobe, measuring 12 mm.",
+    "No pneumothorax or large pleural effusion is seen.",
+    "The heart is not enlarged.",
+    "No Rt. Apical scarring, as discussed with Dr. Lee.",
+  ];
+  for (const [narrowest, spell] of [
+    [30, String],
+    [64, (text) => text.toUpperCase()],
+  ]) {
+    const said = sentences.map(spell).slice(0, 3);
+    for (let width = narrowest; width < 120; width++) {
+      const wrapped = said.join(" ").replace(new RegExp(`(.{1,${width}})(?: |$)`, "g"), "$1\r\n");
+      assert.deepEqual(splitSentences(wrapped), said, wrapped);
+    }
+  }
+  assert.deepEqual(splitSentences(sentences[3].replace("Dr. ", "Dr.\n")), [sentences[3]]);
+});
+
+test("the lines of a list stay apart, with or without full stops", () => {
+  for (const lines of [
+    ["no effusion", "small pneumothorax"],
+    ["No effusion", "Small pneumothorax."],
+    ["Effusion: no", "Pneumothorax: small."],
+    ["The heart and the mediastinal contours are within normal limits", "No effusion."],
+    ["No effusion", "- small pneumothorax."],
+  ]) {
+    assert.deepEqual(splitSentences(lines.join("\n")), lines);
+  }
+});
+
+test("dictation with no full stop is kept in lines that the service takes", () => {
+  const words = "word ".repeat(900).trim();
+  assert.equal(splitSentences(words).join(" "), words);
+  assert.ok(splitSentences(`${words}${"x".repeat(4100)}`).every(({ length }) => length <= 2000));
+});
+
+test("a size is read with a comma or a unit", () => {
+  assert.deepEqual(["12,5", "12.5 mm", " 1,25CM", "0.7 cm", ""].map(millimetresIn), [12.5, 12.5, 12.5, 7, 0]);
+});
+
+test("an offer is stale once it lacks a typed word", () => {
+  assert.ok(matches("Small right-sided effusion.", "eff, RIGHT"));
+  assert.ok(!matches("Small right effusion.", "effusion resolved"));
+});
+
+test("a report's headings are known by their other names, and within a paragraph", () => {
+  const pasted = "CLINICAL HISTORY: Pneumothorax? FINDINGS: Clear lungs. Conclusion: Normal.";
+  assert.deepEqual(splitParts(pasted, "findings"), [
+    { name: "findings", text: "Clear lungs." },
+    { name: "indication", text: "Pneumothorax?" },
+    { name: "impression", text: "Normal." },
+  ]);
 });
 
 test("no character but a space is lost or moved", () => {

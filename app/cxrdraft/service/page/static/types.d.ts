@@ -122,7 +122,8 @@ type WorklistRow = {
 type Decision = Details & { state: State; only?: boolean };
 
 /** `from` and `after` name sentences by `refOf`. An empty `after` is the start of the section. */
-type Rewrite = { section: SectionName; from?: string; to: Line[]; after?: string };
+/** `was` is what the line `from` said when the reader changed it. */
+type Rewrite = { section: SectionName; from?: string; was?: string; to: Line[]; after?: string };
 
 /** One thing that a reader did, as data that can wait for the service. */
 type Change =

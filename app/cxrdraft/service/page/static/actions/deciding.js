@@ -4,7 +4,7 @@ import { announce, ask, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { DETAILS } from "../logic/changes.js";
 import { questionAfter } from "../logic/rows.js";
-import { described, STATES } from "../logic/words.js";
+import { described, millimetresIn, STATES } from "../logic/words.js";
 import { catalogue, title } from "../service/catalogue.js";
 import { choose } from "./choosing.js";
 
@@ -84,8 +84,8 @@ export async function measure(session, subject = session.targets.refined) {
   if (!subject) throw new Error("Choose a finding first.");
   const now = detailsOf(session, subject).millimetres;
   const given = await ask("measurement", { millimetres: String(now ?? "") });
-  if (given && Number(given.millimetres) !== (now ?? 0))
-    give(session, subject, "millimetres", Number(given.millimetres));
+  const size = given && millimetresIn(given.millimetres);
+  if (size !== null && size !== (now ?? 0)) give(session, subject, "millimetres", size);
 }
 
 /** @param {Session} session */

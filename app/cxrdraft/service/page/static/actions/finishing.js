@@ -63,10 +63,14 @@ async function sign(session) {
   finishTyping(session);
   const seen = session.report;
   await outbox.send();
+  // A corrected patient or a cancelled order makes no new version, so the service would not object.
+  await outbox.refresh();
   requireSeen(session);
   const { report } = session;
   if (desk.session !== session) return false;
   if (report.status !== "draft") throw new Error("This report is signed. To correct it, choose Amend.");
+  if (report.order?.cancelled && !seen.order?.cancelled)
+    throw new Error("Not signed: the order has just been cancelled.");
   const unseen = changedParts(seen, report).map((part) => part.toLowerCase());
   if (unseen.length)
     throw new Error(`Saved, and the ${listed(unseen)} changed to follow. Read the report, then sign.`);

@@ -1,7 +1,7 @@
 // Whole sentences from real reports, offered for the words that a reader has begun.
 
 import { changed } from "../browser/events.js";
-import { unfinished } from "../logic/sentences.js";
+import { matches, unfinished } from "../logic/sentences.js";
 import { newLine } from "./writing.js";
 
 /** @typedef {import("../state/session.js").Session} Session */
@@ -10,6 +10,8 @@ const PAUSE_MS = 120;
 const FEWEST_LETTERS = 3;
 
 let timer = 0;
+/** The words that offers have yet to come for. @type {Typing | null} */
+let awaited = null;
 
 /** @param {Session} session @param {string} text */
 export function typeInLine(session, text) {
@@ -18,7 +20,10 @@ export function typeInLine(session, text) {
   const { begun } = unfinished(text);
   const wanted = begun.length >= FEWEST_LETTERS && typing.section !== "recommendations";
   session.typing = typing;
-  if (!wanted) session.suggested = { offers: [], index: 0 };
+  awaited = wanted ? typing : null;
+  // Until new offers come, Tab must not put one that was meant for other words in place of these.
+  const offers = session.suggested.offers.filter((offer) => wanted && matches(offer.text, begun));
+  session.suggested = { offers, index: 0 };
   changed();
   clearTimeout(timer);
   if (wanted) timer = setTimeout(() => suggest(session, typing, begun), PAUSE_MS);
@@ -29,8 +34,21 @@ async function suggest(session, typing, text) {
   if (session.typing !== typing) return;
   const offers = await session.offers({ text, ...(typing.was && { replacing: typing.was }) }).catch(() => []);
   if (session.typing !== typing) return;
+  awaited = null;
   session.suggested = { offers, index: 0 };
   changed();
+}
+
+/** @param {Session} session */
+export const awaitsOffers = ({ typing }) => typing !== null && typing === awaited;
+
+/** For a Tab that is quicker than the offers. @param {Session} session */
+export async function takeFirstOffer(session) {
+  const { typing } = session;
+  if (!typing) return;
+  clearTimeout(timer);
+  await suggest(session, typing, unfinished(typing.text).begun);
+  if (session.typing === typing && session.suggested.offers.length) takeOffer(session);
 }
 
 /** @param {Session} session @param {number} by */

@@ -75,8 +75,8 @@ export function finishTyping(session, offer) {
   else choose(session, typing.from ? { row: `${typing.section} ${typing.from}` } : session.chosen);
 }
 
-/** @param {Session} session @param {{section: SectionName, from?: string, after?: string, text: string}} typed @param {Line} [offer] */
-function write(session, { section, from, after, text }, offer) {
+/** @param {Session} session @param {{section: SectionName, from?: string, was?: string, after?: string, text: string}} typed @param {Line} [offer] */
+function write(session, { section, from, was, after, text }, offer) {
   const { report, rows } = session;
   const old = report.sections[section][indexOf(report.sections[section], from)];
   const linesOf = (/** @type {string} */ words) =>
@@ -97,7 +97,7 @@ function write(session, { section, from, after, text }, offer) {
       : { field: /** @type {FieldName} */ (name), text: oneLine(text) };
     return text ? [change] : [];
   });
-  session.outbox.add(...(to.length || old ? [{ section, from, after, to }] : []), ...further);
+  session.outbox.add(...(to.length || old ? [{ section, from, was, after, to }] : []), ...further);
   const last = to.at(-1);
   choose(
     session,
@@ -141,7 +141,7 @@ export function paste(session, text) {
 export function remove(session, row = session.row) {
   if (!row?.sentence) return;
   const gap = session.rows.findIndex(({ key }) => key === row.key);
-  change(session, { section: row.section, from: refOf(row.sentence), to: [] });
+  change(session, { section: row.section, from: refOf(row.sentence), was: row.sentence.text, to: [] });
   choose(session, { gap });
   announce(`Removed: ${row.sentence.text}`);
 }
@@ -158,7 +158,8 @@ export function move(session, by, row = session.row) {
 export function take(session, index) {
   const offer = choices(session).at(index);
   const { section = "findings", sentence } = session.row ?? {};
-  if (offer) write(session, { section, from: sentence && refOf(sentence), text: "" }, offer);
+  if (offer)
+    write(session, { section, from: sentence && refOf(sentence), was: sentence?.text, text: "" }, offer);
 }
 
 /** Put back, as the reader's own, a line that an edit cleared away. @param {Session} session @param {{section: SectionName, text: string}} line */

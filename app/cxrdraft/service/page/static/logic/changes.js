@@ -64,16 +64,23 @@ function merged({ text, was }, theirs) {
 
 /**
  * New lines follow `after`, or else take the place of `from`, or else come last.
- * @template {Line} T
+ * If someone else has rewritten that line meanwhile, their words stay, and the new ones follow them.
+ * @template {Line & {owner?: string}} T
  * @param {T[]} lines @param {Rewrite} change @param {(line: Line) => T | Line} made
  */
-function rewritten(lines, { from, to, after }, made) {
-  const old = indexOf(lines, from);
+function rewritten(lines, { from, was, to, after }, made) {
+  const named = indexOf(lines, from);
+  const differs = was !== undefined && lines[named]?.owner === "reader" && lines[named].text !== was;
+  const same = differs ? lines.findIndex(({ text }) => text === was) : named;
+  const old = same >= 0 ? same : named;
+  const mine = differs ? to.map((line) => (line.id === from ? { ...line, id: undefined } : line)) : to;
+  const written =
+    old === same ? mine.map(made) : [lines[old], ...mine.filter(({ text }) => text !== was).map(made)];
   /** @type {(T | Line)[]} */
   const rest = lines.filter((_, index) => index !== old);
   const before = indexOf(rest, after);
   const place = after === "" ? 0 : before >= 0 ? before + 1 : old >= 0 ? old : rest.length;
-  return rest.toSpliced(place, 0, ...to.map(made));
+  return rest.toSpliced(place, 0, ...written);
 }
 
 /** A version with the changes that are still unanswered. @param {Version} version @param {Change[]} changes */

@@ -3,7 +3,8 @@
 import { capital } from "./words.js";
 
 const ASK_SUPPORT = "If this goes on, tell your IT support.";
-const FOR_PROGRAMMERS = /CXRDRAFT_|Authorization|If-Match|ETag|`|\b[a-z]+_[a-z]+\b|\b(GET|POST) \//;
+const FOR_PROGRAMMERS =
+  /CXRDRAFT_|Authorization|If-Match|ETag|`|\b[a-z]+_[a-z]+\b|\w\.\d+\.\w|\b(GET|POST) \//;
 
 /** @type {Record<string, string>} */
 const WORDS = {

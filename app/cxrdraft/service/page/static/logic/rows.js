@@ -70,6 +70,7 @@ export function moved({ sections }, { section, key }, by) {
   return {
     section,
     from: refOf(lines[index]),
+    was: text,
     to: [{ text, id, source }],
     after: before ? refOf(before) : "",
   };

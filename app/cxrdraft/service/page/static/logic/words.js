@@ -30,6 +30,10 @@ export function odds(probability) {
   return `about 1 in ${nearest}`;
 }
 
+/** A size as it is typed, with a point or a comma, in millimetres unless it says "cm". @param {string} typed */
+export const millimetresIn = (typed) =>
+  Math.round((Number.parseFloat(typed.replace(",", ".")) || 0) * (/cm/i.test(typed) ? 100 : 10)) / 10;
+
 /** Such as ["left", "upper lobe", "12 mm"]. @param {Details} details */
 export function described({ side, level, lobe, millimetres, size, kind, change }) {
   const place = lobe ? (lobe === "lingula" ? lobe : `${lobe} lobe`) : level && `${level} zone`;

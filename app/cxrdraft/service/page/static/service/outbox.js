@@ -169,12 +169,13 @@ export class Outbox {
     if (this.#request || !undoes || this.#past.length) {
       this.#request ??= this.#prepare(undoes ? { restore: this.#past.at(-1) } : revision(change, this.shown));
       this.#keep();
-      this.current = await requestVersion(this.id, "versions", this.#request).catch(async (problem) => {
+      const saved = await requestVersion(this.id, "versions", this.#request).catch(async (problem) => {
         if (problem.status === 412) this.#learn(await requestVersion(this.id, "current"));
         throw problem;
       });
+      this.#take(saved);
       if (undoes) this.#past.pop();
-      else this.#past.push(this.current.version - 1);
+      else this.#past.push(saved.version - 1);
     }
     this.changes = this.changes.slice(1);
     this.#request = this.problem = null;
@@ -196,6 +197,11 @@ export class Outbox {
       this.lastSeen ??= this.shown;
       this.#past = []; // undo never takes back someone else's work
     }
+    this.#take(newest);
+  }
+
+  /** @param {Version} newest */
+  #take(newest) {
     if (this.current && whose(newest) !== whose(this.current)) this.lastSeen ??= this.shown;
     this.current = newest;
   }

@@ -6,7 +6,7 @@ import { abandon } from "../actions/finishing.js";
 import { open } from "../actions/opening.js";
 import { button, h } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
-import { differences } from "../logic/differences.js";
+import { differences, whose } from "../logic/differences.js";
 import { Problem } from "../logic/problem.js";
 import { personName, STATES, time } from "../logic/words.js";
 import { title } from "../service/catalogue.js";
@@ -109,7 +109,7 @@ function news(outbox) {
   };
   if (!lastSeen) return null;
   const words =
-    lastSeen.version === shown.version
+    whose(lastSeen) !== whose(shown)
       ? "The patient's details have been corrected."
       : [
           person(shown.author),
@@ -152,7 +152,7 @@ function earlier(session) {
     state !== before?.find((finding) => finding.name === name)?.state;
   return alert(
     "earlier",
-    earlier.message,
+    version ? "More was saved to the earlier draft after this one was made." : earlier.message,
     before &&
       h(
         "ul.differences",

@@ -1,6 +1,13 @@
 // Where a reader types: a line of the report with its offers, and the fields.
 
-import { closeOffers, stepOffer, takeOffer, typeInLine } from "../actions/suggesting.js";
+import {
+  awaitsOffers,
+  closeOffers,
+  stepOffer,
+  takeFirstOffer,
+  takeOffer,
+  typeInLine,
+} from "../actions/suggesting.js";
 import { cancelTyping, editNeighbour, newLine, typeInField } from "../actions/writing.js";
 import { attempt, h, kbd, targetOf } from "../browser/dom.js";
 import { fieldOf } from "../logic/changes.js";
@@ -70,7 +77,8 @@ function inLine(session, event) {
   if (key === "Escape") return () => (offered ? closeOffers(session) : cancelTyping(session));
   if (key === "Backspace") return !value && !repeat && (() => editNeighbour(session, -1));
   if (shiftKey) return false;
-  if (key === "Tab") return offered && (() => takeOffer(session));
+  if (key === "Tab" && offered) return () => takeOffer(session);
+  if (key === "Tab") return awaitsOffers(session) && (() => takeFirstOffer(session));
   if (!by) return false;
   if (offered) return () => stepOffer(session, by);
   const atEdge = offsetHeight < ONE_ROW_PX || (by < 0 ? selectionEnd === 0 : selectionStart === value.length);
