@@ -374,3 +374,21 @@ def test_an_open_tab_cannot_export_or_sign_the_patient_before_a_correction(hospi
     expect(page.locator("#patient")).to_contain_text("Right, Name")
     assert b"Right^Name" in download(page, "HL7")[1]
     assert hospital.current(study).json()["status"] == "draft"
+
+
+def test_a_quick_tab_takes_an_offer_for_the_words_typed_and_a_size_is_typed_into_it(hospital, page):
+    hospital.open(page, hospital.study())
+    page.keyboard.press("a")
+    editor = page.get_by_label("Sentence", exact=True)
+    editor.fill("cardiomeg")
+    expect(page.locator("#offers")).to_be_visible()
+    editor.fill("right effus")
+    page.keyboard.press("Tab")
+    expect(editor).to_have_value("")
+    page.keyboard.press("Enter")
+    saved(page)
+    taken = page.locator("[data-section=findings] .line[data-owner=reader] .text")
+    expect(taken).to_have_text(re.compile("right.*effusion", re.IGNORECASE))
+    words = taken.inner_text()
+    page.keyboard.press("#")
+    expect(editor).to_have_value(words)

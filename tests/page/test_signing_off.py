@@ -5,6 +5,7 @@ import re
 import pytest
 
 from drafts import SURE
+from pacs import feed
 from pacs_samples import film, lateral, read, texts
 from pacs_servers import orthanc, ris
 from page.browser import reads_request_bodies
@@ -279,3 +280,22 @@ def test_every_address_is_relative_so_that_a_proxy_can_add_a_root_path(hospital,
     expect(page.locator("#rows li").first).to_be_visible()
     page.unroute_all(behavior="wait")
     assert all(address.startswith(f"{url}/cxr/") for address in asked)
+
+
+def test_what_the_hospitals_feed_has_just_said_is_shown_before_anything_is_signed(hospital, page):
+    study = hospital.study(tags={"AccessionNumber": "FEED1", "PatientName": "Birch^Bo"})
+
+    def tell(message):
+        assert hospital.service.client.post("/signed-reports", content=message).is_success
+
+    hospital.open(page, study)
+    tell(feed.order("FEED1", f"P{study}", control="CA", priority="S"))
+    page.keyboard.press("F8")
+    expect(alert(page, "hospital")).to_contain_text("cancelled")
+    expect(toast(page)).to_contain_text("Not signed")
+    expect(page.locator("#patient")).to_contain_text("STAT")
+
+    tell(feed.correction(f"P{study}", "Birch^Bob"))
+    page.keyboard.press("F8")
+    expect(alert(page, "news")).to_contain_text("Patient: Birch, Bob")
+    assert hospital.current(study).json()["status"] == "draft"

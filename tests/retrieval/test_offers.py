@@ -7,7 +7,7 @@ from cxrdraft.language import read_line
 from cxrdraft.reports.requests import Revision
 from cxrdraft.reports.retrieval import Wanted
 from cxrdraft.retrieval.slips import slip_in
-from drafts import draft_of, showing
+from drafts import between, draft_of, showing
 from serving import serving
 
 RIGHT_BASE = (0.22, 0.72)
@@ -87,8 +87,35 @@ def test_nothing_calls_normal_what_the_reader_has_called_abnormal(offers):
     assert not leave_room(offers("lungs clear"))
     assert leave_room(offers("lungs clear", findings=["Small granuloma."], mend=True))
     assert not all(offer.affirms for offer in offers("no acute card"))
-    found = offers("no acute card", findings=["Aortic dissection."], mend=True)
-    assert all(offer.affirms for offer in found)
+    assert not offers("no acute card", findings=["Aortic dissection."], mend=True)
+
+
+def offers_on(drafter, film, chances, at=None, **wanted):
+    films = [(film[0].views[0], showing(drafter, film[1], chances, at))]
+    return drafter.offer(draft_of(drafter, film, chances, at), films, Wanted(**wanted), "")
+
+
+@pytest.mark.parametrize("text", ["no pneumo", "no effus", "heart norm"])
+def test_a_typed_denial_brings_no_finding_however_abnormal_the_film(drafter, film, text):
+    chances = dict.fromkeys(["lung_lesion", "atelectasis", "hyperinflation"], 0.99)
+    assert not offers_on(drafter, film, chances, text=text)[0].affirms
+
+
+def test_a_denial_is_never_completed_to_its_opposite(offers):
+    assert not any(offer.affirms for offer in offers("no effus", findings=["Left effusion."]))
+
+
+def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
+    seen = {"lung_lesion": between(drafter, "lung_lesion")}, {"lung_lesion": (0.75, 0.35)}
+    found = offers_on(drafter, film, *seen, box=(0.2, 0.3, 0.3, 0.4), k=2)
+    claims = {(c.finding, c.side) for offer in found for c in read_line(offer.text).affirmed}
+    assert ("lung_lesion", "right") in claims
+
+
+def test_nothing_is_offered_that_does_not_say_what_or_where(offers):
+    found = {offer.text for text in ("left fract", "support", "tube") for offer in offers(text)}
+    assert any("rib fracture" in text for text in found)
+    assert not found & {"Left fracture.", "Left vertebral fracture.", "Support device.", "Tube."}
 
 
 def test_the_line_that_is_being_rewritten_does_not_count(offers):

@@ -4,7 +4,6 @@ An offer is the reader's choice. So, unlike a line of the draft, it may report w
 not find, and may name a size or a lobe.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -29,8 +28,7 @@ from cxrdraft.retrieval.order import NORMAL, by_detail, by_finding, in_order
 from cxrdraft.retrieval.ranker import Ranker
 from cxrdraft.retrieval.search import places
 from cxrdraft.retrieval.support import FilmEvidence, without_film
-
-_DENYING = re.compile(r"\b(?:no\s|norm|neg|clear|unrem|intact|without)", re.IGNORECASE)
+from cxrdraft.retrieval.words import begins_denial, words_of
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,7 @@ class Offers:
             if wanted.box:
                 film, place = boxed(films, wanted.box, wanted.image)
                 region = place.region()
-            query, support = place.query, film.at([place])
+            query, support = place.query, film.at([place], pointed=bool(wanted.box))
         said = Said.of(report, replacing)
         found = [
             one
@@ -108,8 +106,12 @@ class Offers:
             for one in ranker.find(query[None], support, allowed, wanted.k, wanted.text)[0]
         ]
         there = {line.text for line in report.sections.findings}
+        # "No effus" also matches "Right effusion, no pneumothorax."
+        only_denials = words_of(wanted.text)[:-1][:1] == ["no"]
 
         def keep(entry: Entry, _: float) -> bool:
+            if only_denials and affirmed(entry.reading):
+                return False
             is_new = entry.text not in there and entry.source(without) is not None
             return is_new and said.allows(read_line(entry.text))
 
@@ -140,8 +142,8 @@ class Offers:
 def _least_needed(report: Report, wanted: Wanted) -> list[str]:
     """What the report says already, once for each step that its offers move down."""
     if wanted.box:
-        return [NORMAL]
+        return [NORMAL] * 3
     stated = [finding.name for finding in report.findings if is_reported(finding)]
     if not wanted.text:
         stated += [question.finding for question in report.questions]
-    return stated * 2 if _DENYING.search(wanted.text) else stated * 2 + [NORMAL] * 5
+    return stated * 2 if begins_denial(wanted.text) else stated * 2 + [NORMAL] * 5

@@ -1,5 +1,6 @@
 """The phrasebook's statements as a bank, so that every finding can be offered on every side."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
@@ -17,6 +18,14 @@ from cxrdraft.retrieval.bank import Bank, Manifest
 from cxrdraft.retrieval.entries import Entry
 
 _CORPUS = "phrasebook"
+# No radiologist would sign these: they do not say what or where, or give a side to what has none.
+_UNFIT = re.compile(
+    r"(?:support device|tube|(?:small )?(?:left |right |bilateral )?fractures?)\."
+    r"|(?:mild |moderate |severe |large )?(?:left|right|bilateral)"
+    r" (?:fracture|arthritis|stent|spinal|vertebral|surgical material|button|swallowed|inhaled).*"
+    r"|(?:mild|moderate|severe) increased .*",
+    re.IGNORECASE,
+)
 
 
 @cache
@@ -25,7 +34,7 @@ def phrasebook_bank(dimensions: int) -> Bank:
     entries = {}
     for name in CATALOGUE:
         for text in _statements(name):
-            if name in affirmed(reading := read_line(text)):
+            if not _UNFIT.fullmatch(text) and name in affirmed(reading := read_line(text)):
                 source = Source(
                     corpus=_CORPUS, report_id=name, section="findings", start=0, end=len(text)
                 )

@@ -16,7 +16,7 @@ from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import View
 from cxrdraft.reports.finding import Level, Side
 from cxrdraft.retrieval.arrays import Vectors
-from cxrdraft.retrieval.words import words_of
+from cxrdraft.retrieval.words import begins_denial, words_of
 
 NAMES = tuple(CATALOGUE)
 SIDES: tuple[Side | None, ...] = (*get_args(Side), None)
@@ -32,6 +32,9 @@ _DENIABLE = 0.1  # up to this chance, to deny a finding costs nothing
 _BOTH = {True: 2.0, False: 0.5}
 _UNSAID = {"side": 0.3, "level": 0.9}  # a detail that is less likely than this is best left out
 _LEAST = 1e-4
+# Chosen by hand: the least that a map counts for, within its anatomy, where a reader points.
+_POINTED = 0.5
+_WITHIN = 0.2  # a patch that has this share of the fullest one lies within an anatomy
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,20 @@ class Support:
     level: Vectors
 
     def as_typed(self, text: str) -> "Support":
-        """A side that the reader has typed overrules the film's."""
+        """A side that the reader has typed overrules the film's.
+
+        A denial that they have typed is about its own subject, however abnormal the rest is.
+        """
+        evidence = self.evidence.copy()
+        if begins_denial(text):
+            evidence[:, -1] = 0
         starts = tuple(word for word in words_of(text) if len(word) > 2)
         typed = [side for side in SIDES[:2] if any(f"{side}".startswith(s) for s in starts)]
         if len(typed) != 1:
-            return self
+            return replace(self, evidence=evidence)
         chances = np.zeros((len(self.side), len(NAMES), len(SIDES) - 1), np.float32)
         chances[:, :, SIDES.index(typed[0])] = 1
-        return replace(self, side=_agreement(chances, _UNSAID["side"]))
+        return replace(self, evidence=evidence, side=_agreement(chances, _UNSAID["side"]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +76,18 @@ class FilmEvidence:
     labels: Sequence[str]
     probabilities: Mapping[str, float]
 
-    def at(self, places: Sequence[Place]) -> Support:
-        """A finding's evidence at a place is its probability, scaled by its map there."""
+    def at(self, places: Sequence[Place], pointed: bool = False) -> Support:
+        """A finding's evidence at a place is its probability, scaled by its map there.
+
+        A map peaks at one of several nodules. Where a reader has `pointed`, there may be another.
+        """
         weights = np.array([place.weights for place in places])
         reach = (weights / weights.max(1, keepdims=True)) @ _blur(self.encoding.grid)
         reach /= reach.max(1, keepdims=True)
-        nearby = reach[:, None] * self._maps  # places, findings, patches
+        maps = self._maps
+        if pointed:
+            maps = np.maximum(maps, np.where(self._anatomy > _WITHIN, _POINTED, 0))
+        nearby = reach[:, None] * maps  # places, findings, patches
         chances = chances_of(self.probabilities)
         here = chances * nearby.max(2) ** _FOCUS
         normal = np.prod(1 - here, 1, keepdims=True)
@@ -101,16 +116,21 @@ class FilmEvidence:
     def _maps(self) -> Vectors:
         """By NAMES, each with a peak of 1. What no network looks for lies in its anatomy."""
 
-        def map_of(name: str) -> Vectors:
-            facts = CATALOGUE[name]
-            for label in (name, facts.kind_of):
+        def map_of(name: str, anatomy: Vectors) -> Vectors:
+            for label in (name, CATALOGUE[name].kind_of):
                 if label in self.labels:
                     scores = self.encoding.maps[self.labels.index(label)].astype(np.float32)
                     return np.asarray(np.exp(scores - scores.max()))
-            weights = anatomy_of((facts.topic,), self.view, self.encoding).weights
-            return np.asarray(weights / weights.max())
+            return anatomy
 
-        return np.array([map_of(name) for name in NAMES])
+        return np.array(list(map(map_of, NAMES, self._anatomy)))
+
+    @cached_property
+    def _anatomy(self) -> Vectors:
+        """By NAMES, the patches at which each can lie."""
+        topics = (CATALOGUE[name].topic for name in NAMES)
+        weights = np.array([anatomy_of((t,), self.view, self.encoding).weights for t in topics])
+        return np.asarray(weights / weights.max(1, keepdims=True))
 
     def _by_side(self, nearby: Vectors, sides: NDArray[np.str_]) -> Vectors:
         if self.view.mirrored:

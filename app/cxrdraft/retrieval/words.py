@@ -12,12 +12,18 @@ import numpy as np
 from cxrdraft.retrieval.arrays import Flags, Numbers, Vectors
 
 _WORD = re.compile(r"[^\W_]+")
+_DENYING = re.compile(r"\b(?:no\s|norm|neg|cle|lungs\scl|unrem|intact|without)", re.IGNORECASE)
 _STARTS_KEPT = 32  # each takes a byte a sentence
 
 
 def words_of(text: str) -> list[str]:
     """In lower case, without punctuation."""
     return _WORD.findall(text.casefold())
+
+
+def begins_denial(text: str) -> bool:
+    """Whether a reader who types this means to call something normal or absent."""
+    return bool(_DENYING.search(text))
 
 
 class WordIndex:

@@ -2,7 +2,7 @@
 
 import { announce, ask, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
-import { DETAILS } from "../logic/changes.js";
+import { DETAILS, refOf } from "../logic/changes.js";
 import { questionAfter } from "../logic/rows.js";
 import { described, millimetresIn, STATES } from "../logic/words.js";
 import { catalogue, title } from "../service/catalogue.js";
@@ -82,6 +82,15 @@ export function cycle(session, detail) {
 /** @param {Session} session */
 export async function measure(session, subject = session.targets.refined) {
   if (!subject) throw new Error("Choose a finding first.");
+  const { section, sentence } = session.row ?? {};
+  // Such a line would not take the size, which would then be in the codes alone.
+  const several = (session.finding(subject.finding)?.instances?.length ?? 0) > 1;
+  if (section && sentence?.affirms.includes(subject.finding) && (several || sentence.owner === "reader")) {
+    if (session.locked) throw new Error(session.locked);
+    session.typing = { section, from: refOf(sentence), text: sentence.text, was: sentence.text };
+    toast("Type the size into the line");
+    return changed();
+  }
   const now = detailsOf(session, subject).millimetres;
   const given = await ask("measurement", { millimetres: String(now ?? "") });
   const size = given && millimetresIn(given.millimetres);

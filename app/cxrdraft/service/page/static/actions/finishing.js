@@ -4,7 +4,7 @@ import { $, ask, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { copyText, saveFile } from "../browser/transfer.js";
 import { fieldOf } from "../logic/changes.js";
-import { changedParts } from "../logic/differences.js";
+import { changedParts, whose } from "../logic/differences.js";
 import { Problem } from "../logic/problem.js";
 import { shortcomings } from "../logic/rows.js";
 import { listed, personName } from "../logic/words.js";
@@ -22,6 +22,8 @@ import { finishTyping, typeInField } from "./writing.js";
 function requireSeen({ outbox }) {
   if (outbox.changes.length) throw new Error("Your last change is not saved yet.");
   if (outbox.shown.superseded) throw new Error(outbox.shown.superseded.message);
+  if (outbox.lastSeen && whose(outbox.lastSeen) !== whose(outbox.shown))
+    throw new Error("The patient's details have been corrected. Read them first.");
   if (outbox.lastSeen) throw new Problem("stale", "", 412);
 }
 
