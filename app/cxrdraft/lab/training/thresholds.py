@@ -21,6 +21,7 @@ _LOWEST_STATED = 0.35
 _URGENT, _GRAVE = (0.96, 0.23), (0.85, 0.24)
 # They are asked about from here at the latest; then any other finding, and an incidental one.
 _LATEST, _OTHER, _INCIDENTAL = 0.2, 0.35, 0.45
+_DEVICE = 0.13  # tubes are rare where most labels come from, and the rule on a ward
 
 
 def state_from(chances: Array, truth: Array) -> Array:
@@ -74,6 +75,8 @@ def ask_from(
         if each.urgent or each.never_reassuring:
             sicker, shares = home if home.all() else ~home, _URGENT if each.urgent else _GRAVE
             asked.append(_not_to_miss(chances[:, i], truth[:, i], sicker, *shares))
+        elif each.topic == "devices":
+            asked.append(_DEVICE)
         elif each.guarded:
             asked.append(min(scale * shape[i], _OTHER))
         else:
