@@ -313,3 +313,18 @@ def test_every_control_has_a_name_and_probabilities_read_as_frequencies(hospital
     )
     press(page, "n")
     expect(page.locator("#spoken")).to_have_text("Pleural effusion: absent")
+
+
+def test_a_film_that_is_dropped_while_the_page_starts_is_opened(hospital, page):
+    held = []
+    page.route("**/auth/me", lambda route: held.append(route))
+    page.route("**/page/open?*", lambda route: held.append(route))
+    with page.expect_request("**/auth/me"):
+        page.goto(hospital.service.url, wait_until="commit")
+    with page.expect_request("**/page/open?*"):
+        choose(page, film(new_uid()))
+    until(lambda: page.title() and any("open" in route.request.url for route in held))
+    for route in held:
+        route.continue_()
+        expect(page.locator("#reader")).to_contain_text("Ames")
+    shown(page)

@@ -86,7 +86,8 @@ class FilmEvidence:
         reach /= reach.max(1, keepdims=True)
         maps = self._maps
         if pointed:
-            maps = np.maximum(maps, np.where(self._anatomy > _WITHIN, _POINTED, 0))
+            sided = np.array([[CATALOGUE[name].has_side] for name in NAMES])
+            maps = np.maximum(maps, np.where(sided & (self._anatomy > _WITHIN), _POINTED, 0))
         nearby = reach[:, None] * maps  # places, findings, patches
         chances = chances_of(self.probabilities)
         here = chances * nearby.max(2) ** _FOCUS

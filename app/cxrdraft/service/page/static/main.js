@@ -141,4 +141,5 @@ setInterval(() => worklist.problem && !desk.reading && refresh(), RETRY_MS);
 render(help(KEYS), $("keys"));
 await identify();
 Outbox.resume();
-followAddress();
+// A film may have been dropped meanwhile.
+if (!desk.opening && !desk.last) followAddress();

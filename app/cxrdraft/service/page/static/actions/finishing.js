@@ -66,7 +66,7 @@ async function sign(session) {
   const seen = session.report;
   await outbox.send();
   // A corrected patient or a cancelled order makes no new version, so the service would not object.
-  await outbox.refresh();
+  if (!outbox.changes.length) await outbox.refresh();
   requireSeen(session);
   const { report } = session;
   if (desk.session !== session) return false;

@@ -1,6 +1,6 @@
 // Opening a report and leaving it, and the address that says which is open.
 
-import { dropFocus, toast } from "../browser/dom.js";
+import { dismissProblem, dropFocus, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { held } from "../browser/transfer.js";
 import { Problem } from "../logic/problem.js";
@@ -68,6 +68,7 @@ export async function open(wanted, { afterSigning = false, replace = false } = {
   const { study, draft, sample } = wanted;
   /** @type {Record<string, string>} */
   const address = study ? { study } : draft ? { draft, ...(sample && { sample: "1" }) } : {};
+  dismissProblem();
   show({ opening: wanted }, address, replace);
   try {
     const session = await fetchSession(wanted, address);

@@ -47,6 +47,11 @@ export function toast(message, problem = false) {
   fading = setTimeout(() => $("toast").classList.remove("shown"), problem ? 7000 : 2200);
 }
 
+/** A problem with one report must not hang over the next. */
+export function dismissProblem() {
+  if ($("toast").matches(".problem")) $("toast").classList.remove("shown");
+}
+
 /** Say to a screen reader what others see happen. @param {string} message */
 export function announce(message) {
   $("spoken").textContent = message;
