@@ -31,7 +31,9 @@ def test_it_is_an_unverified_draft_of_this_patient(format):
     assert (sr.PatientName, sr.PatientID, sr.IssuerOfPatientID) == (NAME, "MRN-42", "GENERAL")
     assert (sr.StudyInstanceUID, sr.AccessionNumber, sr.StudyDate) == ("1.2.3", "ACC-9", "20240506")
     assert sr.ContributingEquipmentSequence[0].SoftwareVersions[1:] == ["model-ab12", "bank-cd34"]
-    assert {EFFUSION.text, *NOTICES, "The film has been turned."} <= set(texts(sr))
+    assert {EFFUSION.text, *NOTICES} <= set(texts(sr))
+    # Today's notices hold the warnings. Those of a draft that release 0.1 stored do not.
+    assert "The film has been turned." in texts(read(render(format, report(format=1), identity())))
     (series,) = sr.CurrentRequestedProcedureEvidenceSequence[0].ReferencedSeriesSequence
     assert series.ReferencedSOPSequence[0].ReferencedSOPInstanceUID == "1.2.3.2.1"
 
@@ -93,13 +95,14 @@ def test_the_uid_follows_from_the_content(format):
     assert len(set(others)) == len(others)
 
 
-def test_a_late_lateral_changes_nothing_but_an_unreadable_image_is_named():
+def test_in_an_old_draft_a_lateral_changes_nothing_but_an_unreadable_image_is_named():
     def with_image(skipped):
         images = (*report().study.images, Image(view="other", used=False, skipped=skipped))
         warnings = (*report().warnings, Caution(code="skipped_files", message="file 3"))
-        return render("sr", report(study=StudyRef(images=images), warnings=warnings), identity())
+        draft = report(study=StudyRef(images=images), warnings=warnings, format=1)
+        return render("sr", draft, identity())
 
-    assert with_image("lateral_view") == render("sr", report(), identity())
+    assert with_image("lateral_view") == render("sr", report(format=1), identity())
     assert "An image could not be read (truncated)." in texts(read(with_image("truncated")))
 
 

@@ -72,7 +72,7 @@ def test_a_zip_that_gives_no_film_says_why(code, make):
 def test_a_picture_never_joins_a_patients_films(exam_of):
     exam = exam_of(OTHER_FILM, form("clean"))
     assert [image.skipped for image in exam.images] == ["no_identity", None]
-    assert "file 1 (names no patient)" in exam.warnings[0].message
+    assert exam.warnings[0].message == "Not analysed: a picture that names no patient."
 
 
 @pytest.mark.parametrize("other", [dicom(film(), ViewPosition="LL"), form("PNG")], ids=range(2))

@@ -75,6 +75,7 @@ def test_from_orthanc_through_sign_on_to_a_verified_sr_and_an_acknowledged_oru(h
     assert observer.VerifyingOrganization == "General Hospital"
     assert "Large left pneumothorax." in texts(sr) and predecessor(sr) == draft_uid
 
+    save(findings=["Large right pneumothorax."], mend=True)
     assert save(settled="pneumothorax:present:right", sign=True)["status"] == "amended"
     (amended,) = (f for uid, f in delivered().items() if uid not in (draft_uid, final_uid))
     assert predecessor(read(amended)) == final_uid
