@@ -37,7 +37,7 @@ def test_a_real_film_is_drafted_alike_from_a_path_bytes_and_threads(drafter, che
 def test_an_encoding_is_the_same_cached_and_in_a_batch(drafter, film):
     exam, encoding = film
     square = exam.views[0].square
-    other = type(square)(square.pixels[::-1].copy(), square.crop)
+    other = type(square)(square.pixels[::-1].copy(), square.crop, square.for_detectors)
     assert drafter.encode([other, square])[1].to_bytes() == encoding.to_bytes()
     assert Encoding.from_bytes(encoding.to_bytes()).to_bytes() == encoding.to_bytes()
     with pytest.raises(ValueError):

@@ -3,12 +3,12 @@ import pytest
 from cxrdraft import RefusalError
 from cxrdraft.inference.exam.study import examine
 from cxrdraft.inference.exam.view_check import ViewCheck
-from cxrdraft.inference.folder import ModelFolder
+from cxrdraft.inference.folder import FAST, ModelFolder
 
 
 @pytest.fixture(scope="session")
 def view_check():
-    return ViewCheck(ModelFolder.open())
+    return ViewCheck(ModelFolder.open(FAST))
 
 
 @pytest.fixture(scope="session")

@@ -7,15 +7,27 @@ import pytest
 
 from cxrdraft import CxrdraftError
 from cxrdraft.inference.ensemble import Ensemble
+from cxrdraft.inference.folder import FAST, ModelFolder
 from cxrdraft.inference.runtime import devices
 from cxrdraft.inference.runtime.devices import choose_device
 
 
-def test_onnx_runtime_agrees_with_torch(drafter, film):
-    exam, fast = film
-    (slow,) = Ensemble(drafter.model, "cpu", in_torch=True).encode([exam.views[0].square])
+def both_ways(model, film):
+    square = film[0].views[0].square
+    return (Ensemble(model, "cpu", in_torch).encode([square])[0] for in_torch in (False, True))
+
+
+def test_onnx_runtime_agrees_with_torch(film):
+    fast, slow = both_ways(ModelFolder.open(FAST), film)
     for part in ("patches", "maps", "logits"):
         np.testing.assert_allclose(getattr(fast, part), getattr(slow, part), rtol=2e-3, atol=1e-3)
+
+
+def test_a_detector_in_eight_bits_is_close_to_torch_and_leaves_the_patches(drafter, film):
+    fast, slow = both_ways(drafter.model, film)
+    np.testing.assert_allclose(fast.patches, slow.patches, rtol=2e-3, atol=1e-3)
+    np.testing.assert_allclose(fast.logits, slow.logits, atol=0.15)
+    assert abs(fast.maps - slow.maps).mean() < 0.06
 
 
 def test_a_film_is_encoded_alike_alone_and_in_a_batch(drafter, film, monkeypatch):

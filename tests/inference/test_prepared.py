@@ -49,6 +49,8 @@ def test_every_shipped_graph_is_there_and_agrees_with_torch(model):
     assert (model.path / CHECKSUMS).is_file(), STALE
     for name, network in graphs.networks(model).items():
         assert prepared.is_whole(prepared.SHIPPED / network.graph_name()), STALE
+        if network.in_eight_bits:
+            continue  # test_encoders.py compares it on a real film
         module, shape = torch_module(model, name)
         pixels = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
         with torch.no_grad():

@@ -96,10 +96,10 @@ class Held:
     def __getattr__(self, name):
         real = getattr(self._drafter, name)
 
-        def held(*arguments):
+        def held(*arguments, **named):
             self.calls.append(arguments)
             assert self.release.wait(60)
-            return real(*arguments)
+            return real(*arguments, **named)
 
         return held if name == self._stage else real
 

@@ -33,7 +33,8 @@ def check_encoder(cpu: Drafter, exam: Exam, device: str) -> Iterator[Check]:
         return [finding.probability or 0 for finding in report.findings]
 
     moved = np.subtract(probabilities(Drafter(cpu.model, cpu.bank, encoder)), probabilities(cpu))
-    yield Check("encoder, largest change of a probability", abs(moved).max(), 0.01)
+    limit = 0.03 if cpu.model.config.detectors else 0.01  # the CPU has those in eight bits
+    yield Check("encoder, largest change of a probability", abs(moved).max(), limit)
     patches = [abs(a.patches - b.patches).max() for a, b in zip(ours, theirs, strict=True)]
     yield Check("encoder, largest change in a patch's vector", float(np.max(patches)), 0.02)
     with ThreadPoolExecutor(_THREADS) as threads:
