@@ -184,7 +184,7 @@ def test_a_film_that_is_stored_flipped_is_kept_the_right_way_round():
 def test_a_real_film_loses_its_lettering_and_keeps_its_findings(drafter, chest):
     original = chest.read_bytes()
     (copy,) = reduce_study([original], False)
-    assert min(read_radiograph(copy.png).pixels.shape) <= 512
+    assert min(read_radiograph(copy.png).pixels.shape) <= 640
     for ours, theirs in zip(
         *(drafter.draft(f).findings for f in (copy.png, original)), strict=True
     ):

@@ -18,7 +18,7 @@ def site(tmp_path_factory, pixels):
         spot = (i % 2) * 0.6 * np.exp(-((x - 70) ** 2 + (y - 110) ** 2) / 900)
         shown = (chest + spot + random.normal(0, 0.01, chest.shape)).clip(0, 1)
         Image.fromarray((shown * 255).astype(np.uint8)).save(folder / f"{i}.png")
-        text = ["No focal lung opacity is evident.", "A lung opacity is evident."][i % 2]
+        text = ["No focal lung opacity is evident.", "A right lung opacity is evident."][i % 2]
         row = [i, "train" if i < 16 else "val", f"{i}.png", i % 2]
         reported.append([*row, text])
         labelled.append([*row, "frontal"])

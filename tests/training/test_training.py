@@ -38,8 +38,8 @@ def test_train_index_draft_and_calibrate(site, tmp_path):
     run("train", "--corpus", corpus, "--recipe", tmp_path / "recipe.yaml", "--out", model)
     run("index", "build", corpus, "--model", model, "--out", bank)
     drafter = Drafter.load(model, bank)
-    assert "A lung opacity is evident." in drafter.draft(site / "31.png").text
-    assert "A lung opacity is evident." not in drafter.draft(site / "30.png").text
+    assert "A right lung opacity is evident." in drafter.draft(site / "31.png").text
+    assert "A right lung opacity is evident." not in drafter.draft(site / "30.png").text
 
     refitted = tmp_path / "refitted"
     table = run(

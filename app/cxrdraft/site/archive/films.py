@@ -14,7 +14,7 @@ from cxrdraft.imaging.header import read_header, text
 from cxrdraft.imaging.lettering import Pixels, without_lettering
 from cxrdraft.imaging.refusals import DETAILS
 
-SIDE = 512  # pixels of the shorter side, at most
+SIDE = 640  # pixels of the shorter side, at most; a detector takes the lungs from it at 384
 
 _GREYS = 4095
 _PERSONAL = (
