@@ -1,8 +1,10 @@
 """The audit finds each kind of breach, in drafts that are made to have one."""
 
 from datetime import UTC, datetime
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from cxrdraft.evaluation.audit import audit
 from cxrdraft.reports.finding import Finding
@@ -89,3 +91,10 @@ def test_provenance_mirroring_and_missing_questions():
 def test_a_line_with_two_places_does_not_conflict_with_its_copy_in_the_impression():
     line = "Atelectasis in the right middle and lower zones."
     assert "consistent" not in broken([line], [line])
+
+
+def test_a_question_about_something_outside_the_catalogue_is_audited(drafter, pixels):
+    Image.fromarray((pixels[:, ::-1] * 255).astype("uint8")).save(png := BytesIO(), "PNG")
+    report = drafter.draft(png.getvalue())
+    assert "dextrocardia" in {question.finding for question in report.questions}
+    assert audit({"1": report}, drafter.source_report).examples == ()

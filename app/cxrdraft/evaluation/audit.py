@@ -138,7 +138,7 @@ def _missing(report: Report) -> Iterator[str]:
             yield f"{finding.name} is open and has no question"
     spoken = {topic for each in parsed for topic in each.topics}
     hidden = {name for warning in report.warnings for name in warning.hides}
-    spoken |= {CATALOGUE[name].topic for name in asked | hidden}
+    spoken |= {CATALOGUE[name].topic for name in (asked | hidden) & CATALOGUE.keys()}
     yield from (f"nothing is said of the {topic}" for topic in _TOPICS if topic not in spoken)
 
 
