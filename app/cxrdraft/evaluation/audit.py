@@ -139,6 +139,8 @@ def _missing(report: Report) -> Iterator[str]:
     spoken = {topic for each in parsed for topic in each.topics}
     hidden = {name for warning in report.warnings for name in warning.hides}
     spoken |= {CATALOGUE[name].topic for name in (asked | hidden) & CATALOGUE.keys()}
+    # A heart on the right is asked about, in place of any line about it.
+    spoken |= {"heart"} if "dextrocardia" in asked else set()
     yield from (f"nothing is said of the {topic}" for topic in _TOPICS if topic not in spoken)
 
 
