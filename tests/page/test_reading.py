@@ -92,7 +92,7 @@ def test_the_sample_has_every_pixel_and_grey_and_is_large_on_a_portrait_monitor(
     shown(page)
     expect(page.locator(".line[aria-current=true]")).to_be_visible()
     assert box(page, ".plane")["width"] > 1100
-    expect(page.locator("#finish")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Sign", exact=True)).to_be_in_viewport()
 
     stored = read_full(chest.read_bytes()).pixels[900]
     assert len(stored) == 1841 and np.abs(greys(page, 900) - stored * 255).max() < 0.51
