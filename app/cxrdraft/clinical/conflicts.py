@@ -21,11 +21,11 @@ def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
     """For each finding about which the sentence disagrees with the list, how it does."""
     found = {}
     for name, finding in findings.items():
-        held = name in CATALOGUE and is_reported(finding) and not stands_for(finding)
-        unexplained = (
-            each for each in _instances(finding) if not _is_explained(name, each, findings)
-        )
-        if held and any(_denies(parsed, name, each) for each in unexplained):
+        held = is_reported(finding) and name in CATALOGUE and not stands_for(finding)
+        if held and any(
+            _denies(parsed, name, each) and not _is_explained(name, each, findings)
+            for each in _instances(finding)
+        ):
             found[name] = f"This rules out {describe(name)}, which the report holds."
     for claim in parsed.affirmed:
         if message := next(_disagreements(claim, parsed, findings), None):
@@ -102,8 +102,10 @@ def is_partial(denial: Assertion) -> bool:
 
 
 def _instances(finding: Finding) -> tuple[Instance, ...]:
+    if finding.instances:
+        return finding.instances
     shared = {detail: getattr(finding, detail) for detail in DETAILS}
-    return finding.instances or (Instance(**shared, certain=finding.state == "present"),)
+    return (Instance(**shared, certain=finding.state == "present"),)
 
 
 def _is_explained(name: str, instance: Instance, findings: Findings) -> bool:

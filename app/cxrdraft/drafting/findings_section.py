@@ -7,7 +7,7 @@ from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_partial, is_reported
 from cxrdraft.drafting.impression import quotation_of
-from cxrdraft.drafting.normal_lines import against_findings, is_checked, outright, why_not
+from cxrdraft.drafting.normal_lines import against_findings, outright, why_not, with_checked
 from cxrdraft.drafting.sentences import family, key_of, line_id
 from cxrdraft.drafting.situation import Situation, statement_id
 from cxrdraft.drafting.wording import gone, phrased
@@ -26,7 +26,7 @@ def findings_section(now: Situation) -> list[Sentence]:
         if line.id in now.basis.retired or resolved.intersection(family(*outright(line))):
             fallen.append(line)
         elif not why_not(line, now):
-            standing.append(now.line(line.id, partial(line.model_copy)))
+            standing.append(now.line(line.id, line))
         elif against_findings(line, now):
             fallen.append(line)
     denials = _denials(now, [line for line in fallen if line.id not in now.edits.deleted], standing)
@@ -36,7 +36,7 @@ def findings_section(now: Situation) -> list[Sentence]:
         *statements,
         *_concluded(now, statements),
         *changes,
-        *(line.model_copy(update={"checked": is_checked(line, now.findings)}) for line in unsaid),
+        *(with_checked(line, now.findings) for line in unsaid),
     ]
 
 
@@ -49,7 +49,7 @@ def _statements(now: Situation) -> Iterator[Sentence]:
         else:
             yield now.line(statement_id(key, finding), partial(_statement, key, finding, now))
     for question in now.confirmed:
-        yield now.line(statement_id(question.id, question), question.if_present.model_copy)
+        yield now.line(statement_id(question.id, question), question.if_present)
     for name, decision in now.edits.decisions.items():
         if decision.state == "not_assessed" and name in CATALOGUE:
             said = partial(phrased, phrasebook.not_assessed(name), name, affirms=(), denies=())
@@ -92,7 +92,7 @@ def _changes(now: Situation) -> Iterator[Sentence]:
         if decision.state != "absent" or name not in CATALOGUE or now.said.resolved(name):
             continue
         if question and _is_removal(name, now):
-            yield now.line(line_id(key, "absent"), question.if_absent.model_copy)
+            yield now.line(line_id(key, "absent"), question.if_absent)
         elif decision.details.change and _speaks_for_itself(key, now):
             own = question.instances if question and key != name else ()
             placed = [Instance(side=i.side, level=i.level, lobe=i.lobe) for i in own]

@@ -7,7 +7,7 @@ from functools import partial
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
-from cxrdraft.drafting.normal_lines import is_checked
+from cxrdraft.drafting.normal_lines import with_checked
 from cxrdraft.drafting.reassurance import is_urgent, normal_impression, why_not_reassure
 from cxrdraft.drafting.sentences import Part, family, key_of, line_id, sentence_of
 from cxrdraft.drafting.situation import Situation, doubted, statement_id
@@ -36,7 +36,7 @@ def impression_section(now: Situation, body: Sequence[Sentence]) -> list[Sentenc
     lines = [*_repeated(now, body, everything=False), *_quoted(now, everything=False)]
     if not any("overall" in part.parsed.topics for part in now.impression):
         lines += [
-            line.model_copy(update={"checked": is_checked(line, now.findings)})
+            with_checked(line, now.findings)
             for line in normal_impression(now)
             if not why_not_reassure(line, now)
         ]
@@ -60,9 +60,7 @@ def _repeated(now: Situation, body: Sequence[Sentence], everything: bool) -> Ite
                 continue
             anew = partial(now.wording.statement, finding, "impression", line.text)
             own = not line.coded or (line.source and line.source.corpus == "prior")
-            yield now.line(
-                statement_id(key, finding, "impression"), again.model_copy if own else anew
-            )
+            yield now.line(statement_id(key, finding, "impression"), again if own else anew)
         elif key in doubts:
             if everything or not doubted(doubts[key]).incidental:
                 yield again

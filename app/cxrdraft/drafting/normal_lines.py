@@ -1,8 +1,9 @@
 """The one rule for whether a normal line of the draft's stays, and whether anything checked it."""
 
 from collections.abc import Collection
+from functools import cache, lru_cache
 
-from cxrdraft.clinical.assertions import Assertion, ParsedSentence
+from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
 from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out, speaks_for
 from cxrdraft.drafting.sentences import family, parse
@@ -51,8 +52,13 @@ def against_uncoded(line: Sentence, now: Situation) -> str | None:
     return None
 
 
-def is_checked(line: Sentence, findings: Findings) -> bool:
-    """Whether a network or the reader judged all that the line is there to deny."""
+def with_checked(line: Sentence, findings: Findings) -> Sentence:
+    """It is `checked` if a network or the reader judged all that it is there to deny."""
+    checked = _is_checked(line, findings)
+    return line if line.checked == checked else line.model_copy(update={"checked": checked})
+
+
+def _is_checked(line: Sentence, findings: Findings) -> bool:
     if "overall" in parse(line).topics:
         return all(name in findings and findings[name].state != "not_assessed" for name in GUARDED)
 
@@ -65,8 +71,12 @@ def is_checked(line: Sentence, findings: Findings) -> bool:
 
 def outright(line: Sentence) -> tuple[str, ...]:
     """The findings that a line is there to deny, and not those that its words also cover."""
-    parsed = parse(line)
-    claims = _denials(parsed)
+    return _outright(parse(line))
+
+
+@lru_cache(4096)
+def _outright(parsed: ParsedSentence) -> tuple[str, ...]:
+    claims = [claim for claim in parsed.assertions if claim.polarity == "denied"]
     if "overall" in parsed.topics:
         return tuple(claim.finding for claim in claims if not claim.sweeping)
     return tuple(
@@ -74,10 +84,8 @@ def outright(line: Sentence) -> tuple[str, ...]:
     )
 
 
-def _denials(parsed: ParsedSentence) -> list[Assertion]:
-    return [claim for claim in parsed.assertions if claim.polarity == "denied"]
-
-
-def _related(name: str) -> set[str]:
+@cache
+def _related(name: str) -> tuple[str, ...]:
     facts = CATALOGUE[name]
-    return set() if facts.topic == "devices" else {*family(name), *facts.judged_by} - {name}
+    others = () if facts.topic == "devices" else (*family(name), *facts.judged_by)
+    return tuple(other for other in others if other != name)

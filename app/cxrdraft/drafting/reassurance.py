@@ -31,11 +31,7 @@ def normal_impression(now: Situation) -> Iterator[Sentence]:
     if any(warning.unfamiliar for warning in now.report.warnings):
         return
     for line in now.report.normal_impression or read_template(phrasebook.TEMPLATE).impression:
-        own = (
-            line.model_copy
-            if now.report.normal_impression
-            else partial(now.wording.normal, line.text)
-        )
+        own = line if now.report.normal_impression else partial(now.wording.normal, line.text)
         yield now.line(line.id or line_id("normal", "impression", line.text), own)
 
 

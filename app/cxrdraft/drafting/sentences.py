@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
@@ -35,7 +36,7 @@ class Part:
 def parts_of(lines: Iterable[Sentence]) -> list[Part]:
     """The sentences of some lines. "ETT in situ. Tip in the right main bronchus." is one part."""
     parts: list[Part] = []
-    for part in _sentences(lines):
+    for part in (each for line in lines for each in _sentences(line.text, line.heading)):
         if parts and (both := _read_on(parts[-1], part)):
             parts[-1] = both
         else:
@@ -43,6 +44,7 @@ def parts_of(lines: Iterable[Sentence]) -> list[Part]:
     return parts
 
 
+@lru_cache(4096)
 def _read_on(first: Part, second: Part) -> Part | None:
     """Both as one, if the second adds a detail to what the first reports and takes nothing away."""
     one, other, text = first.parsed, second.parsed, f"{first.text} {second.text}"
@@ -73,13 +75,15 @@ def _is_grave(parsed: ParsedSentence) -> bool:
     )
 
 
-def _sentences(lines: Iterable[Sentence]) -> Iterator[Part]:
+@lru_cache(4096)
+def _sentences(line: str, heading: str | None) -> tuple[Part, ...]:
     """Under "Lungs", the word "Clear." is about the lungs."""
-    for line in lines:
-        for start, end in split_sentences(line.text):
-            text = line.text[start:end]
-            parsed = read_line(text, line.heading)
-            yield Part(text if parsed == read_line(text) else f"{line.heading}: {text}", parsed)
+    texts = (line[start:end] for start, end in split_sentences(line))
+    read = ((text, read_line(text, heading)) for text in texts)
+    return tuple(
+        Part(text if parsed == read_line(text) else f"{heading}: {text}", parsed)
+        for text, parsed in read
+    )
 
 
 def parse(sentence: Sentence) -> ParsedSentence:
@@ -87,6 +91,7 @@ def parse(sentence: Sentence) -> ParsedSentence:
     return read_line(sentence.text, sentence.heading)
 
 
+@lru_cache(4096)
 def sentence_of(text: str, source: Source | None = None, heading: str | None = None) -> Sentence:
     """With what it affirms and denies. To affirm a kind is to affirm its wider finding."""
     bare = Sentence(text=text, source=source, heading=heading)

@@ -43,10 +43,10 @@ class Situation:
             wording, regions={parse(line).topics: line.region for line in normal}
         )
 
-    def line(self, id: str, make: Callable[[], Sentence]) -> Sentence:
+    def line(self, id: str, new: Sentence | Callable[[], Sentence]) -> Sentence:
         """A line of the draft's. One that has been worded before keeps its words."""
-        line = self._worded.get(id) or make()
-        return line.model_copy(update={"id": id})
+        line = self._worded.get(id) or (new() if callable(new) else new)
+        return line if line.id == id else line.model_copy(update={"id": id})
 
     def marks_change(self, key: str) -> bool:
         """Whether all that is left to say under this key is how a typed finding has changed."""

@@ -101,4 +101,5 @@ def _is_plain(finding: Finding) -> bool:
 
 
 def _first_of(offered: Sequence[Sentence]) -> Sentence:
-    return offered[0].model_copy(update={"alternatives": tuple(offered[1:])})
+    first, *others = offered
+    return first.model_copy(update={"alternatives": tuple(others)}) if others else first

@@ -99,7 +99,7 @@ def _mended(
 
     def refreshed(line: Sentence) -> Sentence:
         checked = wanted[line.id].checked or (line.id in signed and line.checked)
-        return line.model_copy(update={"checked": checked})
+        return line if line.checked == checked else line.model_copy(update={"checked": checked})
 
     return tuple(
         line if line.owner == "reader" else refreshed(line)
@@ -140,7 +140,7 @@ def _questions(items: Sequence[Item], urgent: bool) -> Iterator[Question]:
 
 
 def _under(heading: str | None, line: Sentence) -> Sentence:
-    return line.model_copy(update={"heading": heading})
+    return line if line.heading == heading else line.model_copy(update={"heading": heading})
 
 
 def _question_under(heading: str | None, question: Question) -> Question:

@@ -70,12 +70,16 @@ def weigh(
     findings = with_prior(seen, prior)
     evidence = Evidence(findings, places, films[0], prior, (*warnings, *close_calls))
     places = places | {name: evidence.place_of(finding) for name, finding in findings.items()}
+    shown = {name: _shown(each, places[name], options) for name, each in findings.items()}
     return replace(
         evidence,
-        findings={name: _shown(each, places[name], options) for name, each in findings.items()},
+        findings=shown,
         places=places,
         doubts=(*doubts, *heard.doubts),
-        seen={name: _shown(each, places[name], options) for name, each in seen.items()},
+        seen={
+            name: shown[name] if each is findings[name] else _shown(each, places[name], options)
+            for name, each in seen.items()
+        },
         detector=heard.credit,
     )
 
@@ -92,10 +96,10 @@ def _shown(finding: Finding, place: Place, options: Options) -> Finding:
     """With its region, and its instances. A level is never given without its side."""
     region = place.region(whole=finding.side == "bilateral")
     patch_map = place.patch_map() if options.detail else None
-    instances = [
+    shown = finding.model_copy(update={"region": region, "patch_map": patch_map})
+    if finding.state not in ("present", "indeterminate"):
+        return shown.with_instances(())
+    return shown.with_instances(
         each.model_copy(update={"region": each.region or region, "level": each.side and each.level})
         for each in instances_of(finding)
-        if finding.state in ("present", "indeterminate")
-    ]
-    shown = {"region": region, "patch_map": patch_map}
-    return finding.with_instances(instances).model_copy(update=shown)
+    )

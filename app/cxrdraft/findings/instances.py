@@ -28,8 +28,8 @@ def instance_of(claim: Assertion) -> Instance:
 
 def instances_of(finding: Finding) -> tuple[Instance, ...]:
     """Its instances, or the one that its flat details describe."""
-    flat = finding.model_dump(include={"side", "level", "size", "kind", "change", "region"})
-    return finding.instances or (Instance(**flat),)
+    flat = {"side", "level", "size", "kind", "change", "region"}
+    return finding.instances or (Instance(**finding.model_dump(include=flat)),)
 
 
 def details_of(instance: Instance) -> dict[str, object]:

@@ -1,8 +1,9 @@
 """A part of a film: as a query for the index, and as a region to show."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,33 +30,34 @@ class Place:
     @cached_property
     def query(self) -> NDArray[np.float32]:
         """The patches' mean, as a unit vector."""
-        used = np.flatnonzero(self.weights)
-        mean = self.weights[used] @ self.encoding.patches[used].astype(np.float32)
-        return np.asarray(mean / np.linalg.norm(mean))
+        used = self.weights.nonzero()[0]
+        mean = self.weights[used] @ _patches(self.encoding)[used]
+        return np.asarray(mean / np.sqrt(mean @ mean))
 
     def toward(self, sentence: NDArray[np.float32]) -> "Place":
         """The same patches, the stronger for being more like a sentence."""
-        similarity = self.encoding.patches.astype(np.float32) @ sentence
         inside = self.weights >= _IN_REGION * self.weights.max()
-        low, spread = similarity[inside].min(), np.ptp(similarity[inside])
-        weights = inside * (0.5 + 0.5 * (similarity - low) / (spread + 1e-6))
-        return Place(self.view, self.encoding, weights.astype(np.float32), self.zone)
+        similarity = (_patches(self.encoding) @ sentence)[inside]
+        similarity -= similarity.min()
+        weights = np.zeros(len(inside), np.float32)
+        weights[inside] = 0.5 + 0.5 * similarity / (similarity.max() + 1e-6)
+        return Place(self.view, self.encoding, weights, self.zone)
 
     def region(self, whole: bool = False) -> Region:
         """Boxes the strong patches that touch the strongest, or with `whole` all of them."""
         grid, peak = self.encoding.grid, int(self.weights.argmax())
-        strong = self.weights >= _IN_REGION * self.weights[peak]
+        strong = (self.weights >= _IN_REGION * self.weights[peak]).reshape(grid, grid)
         if not whole:
-            islands = ndimage.label(strong.reshape(grid, grid), _TOUCHING)[0].ravel()
-            strong = islands == islands[peak]
-        xs, ys = centres(grid)[strong].T.tolist()
+            islands = ndimage.label(strong, _TOUCHING)[0]
+            strong = islands == islands.flat[peak]
+        rows, columns = (each.tolist() for each in strong.nonzero())
+        box = min(columns), rows[0], max(columns) + 1, rows[-1] + 1
         x, y = self.view.to_sent(*centres(grid)[peak].tolist())
-        half = 0.5 / grid
         sides, levels = lung_zones(grid, self.view.anatomy)
         zone = self.zone or f"{sides[peak]}_{levels[peak]}_lung"
         return Region(
             zone=re.sub("^(left|right)_", "", zone) if self.view.mirrored else zone,
-            box=self._sent((min(xs) - half, min(ys) - half, max(xs) + half, max(ys) + half)),
+            box=self._sent([edge / grid for edge in box]),
             point=(round(x, 4), round(y, 4)),
             image=self.view.image,
         )
@@ -70,7 +72,13 @@ class Place:
         values = values.T if abs(across[1]) > abs(across[0]) else values
         return PatchMap(box=self._sent((0, 0, 1, 1)), values=values.tolist())
 
-    def _sent(self, box: Bounds) -> Bounds:
-        corners = zip(self.view.to_sent(*box[:2]), self.view.to_sent(*box[2:]), strict=True)
-        (x0, x1), (y0, y1) = (sorted(round(min(max(v, 0), 1), 4) for v in pair) for pair in corners)
-        return x0, y0, x1, y1
+    def _sent(self, box: Sequence[float]) -> Bounds:
+        corners = (*self.view.to_sent(*box[:2]), *self.view.to_sent(*box[2:]))
+        x0, y0, x1, y1 = [round(min(max(value, 0), 1), 4) for value in corners]
+        return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+@lru_cache(8)
+def _patches(encoding: Encoding) -> NDArray[np.float32]:
+    """In single precision. A draft reads them some twenty times, and converting them is slow."""
+    return encoding.patches.astype(np.float32)

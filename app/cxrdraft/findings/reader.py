@@ -23,6 +23,8 @@ from cxrdraft.reports.basis import Basis, Decision, Edits, finding_of
 from cxrdraft.reports.finding import Finding, Instance, State
 from cxrdraft.reports.sentence import Question
 
+_WIDER = {facts.kind_of for facts in CATALOGUE.values()}
+
 
 @dataclass
 class Listing:
@@ -39,9 +41,16 @@ def list_findings(basis: Basis, edits: Edits, said: Said) -> Listing:
     added = {*map(finding_of, edits.decisions), *said.names} & CATALOGUE.keys()
     added |= {CATALOGUE[name].kind_of or name for name in added}
     names = [*drafted, *(name for name in CATALOGUE if name in added and name not in drafted)]
+    # Most findings are absent, and nobody has spoken of them.
+    spoken = {*added, *said.not_assessed, *(claim.finding for claim in said.denials)}
+    spoken |= {question.finding for question in basis.questions}
+    spoken |= {f.name for f in basis.findings if f.state in ("present", "indeterminate")}
     listing = Listing()
     for name in sorted(names, key=lambda name: CATALOGUE[name].kind_of is None):
-        _Entry(name, drafted.get(name), basis, edits, said, listing).add()
+        if name in spoken or CATALOGUE[name].kind_of or name in _WIDER:
+            _Entry(name, drafted.get(name), basis, edits, said, listing).add()
+        else:
+            listing.findings[name] = drafted[name]
     listing.findings = {name: listing.findings[name] for name in names if name in listing.findings}
     return listing
 

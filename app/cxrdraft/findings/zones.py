@@ -61,18 +61,21 @@ def zones_of(anatomy: Anatomy) -> dict[str, Bounds]:
 
 def weights_of(boxes: Sequence[Bounds], grid: int) -> Weights:
     """Each patch's share of the boxes' area."""
-    corners, edges = np.array(boxes)[..., None], np.arange(grid + 1) / grid
-    across, down = np.diff(edges.clip(corners[:, :2], corners[:, 2:])).swapaxes(0, 1)
-    areas = (down.T @ across).ravel()
+    corners = np.array(boxes)[..., None]
+    edges = np.minimum(np.maximum(np.arange(grid + 1) / grid, corners[:, :2]), corners[:, 2:])
+    lengths = edges[..., 1:] - edges[..., :-1]
+    areas = (lengths[:, 1].T @ lengths[:, 0]).ravel()
     return np.asarray(areas / areas.sum(), np.float32)
 
 
 @lru_cache(16 * _FILMS)
 def topic_weights(topics: tuple[str, ...], grid: int, anatomy: Anatomy = USUAL) -> Weights:
     """The patches of a sentence's topics."""
-    areas = [ANATOMY.topics[topic] for topic in topics or ("overall",)]
-    boxes = ([on_patient(area.zone, box, anatomy) for box in area.boxes] for area in areas)
-    return np.asarray(sum(weights_of(some, grid) for some in boxes) / len(areas), np.float32)
+    if len(topics) > 1:
+        each = (topic_weights((topic,), grid, anatomy) for topic in topics)
+        return np.asarray(sum(each) / len(topics), np.float32)
+    area = ANATOMY.topics[topics[0] if topics else "overall"]
+    return weights_of([on_patient(area.zone, box, anatomy) for box in area.boxes], grid)
 
 
 @lru_cache(_FILMS)

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from cxrdraft.reports.basis import Basis
+from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.report import Report, Sections
 from cxrdraft.reports.sentence import Sentence
 
@@ -61,13 +62,13 @@ def without_maps(report: Report) -> Report:
 def bare_basis(basis: Basis) -> Basis:
     """The same for what a report is worked out from."""
     lines = {name: tuple(map(_bare, getattr(basis, name))) for name in ("normal", "worded")}
-    before = tuple(f.model_copy(update={"patch_map": None}) for f in basis.before_prior)
+    before = tuple(map(_unmapped, basis.before_prior))
     return basis.model_copy(update={**lines, **_bare_list(basis), "before_prior": before})
 
 
 def _bare_list(whole: Report | Basis) -> dict[str, object]:
     return {
-        "findings": tuple(f.model_copy(update={"patch_map": None}) for f in whole.findings),
+        "findings": tuple(map(_unmapped, whole.findings)),
         "questions": tuple(
             q.model_copy(
                 update={"if_present": _bare(q.if_present), "if_absent": _bare(q.if_absent)}
@@ -77,6 +78,12 @@ def _bare_list(whole: Report | Basis) -> dict[str, object]:
     }
 
 
+def _unmapped(finding: Finding) -> Finding:
+    return finding.model_copy(update={"patch_map": None}) if finding.patch_map else finding
+
+
 def _bare(sentence: Sentence) -> Sentence:
+    if not (sentence.patch_map or sentence.alternatives):
+        return sentence
     alternatives = tuple(map(_bare, sentence.alternatives))
     return sentence.model_copy(update={"patch_map": None, "alternatives": alternatives})
