@@ -1,9 +1,31 @@
+import gc
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# With all that the tests import, one full collection takes a second.
+gc.set_threshold(*gc.get_threshold()[:2], 200)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def less_waiting():
+    """In this process, SQLite does not wait for the disk, and workers look for jobs more often."""
+    from cxrdraft.service.engine import worker
+    from cxrdraft.store import database
+
+    configure = database._configure_sqlite
+
+    def without_sync(connection, record):
+        configure(connection, record)
+        connection.execute("PRAGMA synchronous = OFF")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "_configure_sqlite", without_sync)
+        patch.setattr(worker, "_POLL_S", 0.15)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -31,11 +53,17 @@ def pixels(chest):
 
 
 @pytest.fixture(scope="session")
-def drafter():
+def default_drafter():
     """The default model with the default bank."""
     from cxrdraft import Drafter
 
     return Drafter.load(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def drafter(default_drafter):
+    """A folder of tests that are not about the model has `fast_model.drafter` in its place."""
+    return default_drafter
 
 
 @pytest.fixture(scope="session")
@@ -51,15 +79,15 @@ def example_index(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def film(drafter, chest):
+def film(default_drafter, chest):
     """The chest, read and encoded once: (exam, encoding)."""
-    exam = drafter.read([chest.read_bytes()])
-    return exam, drafter.encode([exam.views[0].square])[0]
+    exam = default_drafter.read([chest.read_bytes()])
+    return exam, default_drafter.encode([exam.views[0].square])[0]
 
 
 @pytest.fixture(scope="session")
-def draft(drafter, film):
+def draft(default_drafter, film):
     """Drafts the chest with the model's probabilities set by hand."""
     from drafts import draft_of
 
-    return partial(draft_of, drafter, film)
+    return partial(draft_of, default_drafter, film)

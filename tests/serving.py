@@ -8,6 +8,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import httpx
 import pytest
@@ -19,6 +21,7 @@ from cxrdraft.service.http.listener import bind
 from cxrdraft.service.pacs import PacsSettings
 from cxrdraft.service.server import Server
 from cxrdraft.service.settings import Settings
+from cxrdraft.store.drafts import Store
 
 
 @dataclass
@@ -59,7 +62,8 @@ def serving(drafter, **values):
     keys = [key.get_secret_value() for key in settings.api_keys]
     headers = {"Authorization": f"Bearer {keys[0]}"} if keys else {}
     with tempfile.TemporaryDirectory() as folder, bind(settings) as listener:
-        hospital.setdefault("database_url", f"sqlite:///{folder}/drafts.db")
+        if "database_url" not in hospital:
+            hospital["database_url"] = new_database(folder)
         app = create_app(settings, drafter, PacsSettings(**hospital))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         server = _Server(app)
@@ -70,11 +74,27 @@ def serving(drafter, **values):
                 server.settled.wait()
                 if running.done():
                     running.result()
-                with httpx.Client(base_url=url, headers=headers, timeout=120) as client:
+                # It speaks no TLS, so it need not load the system's certificates.
+                with httpx.Client(
+                    base_url=url, headers=headers, timeout=120, verify=False
+                ) as client:
                     yield Service(url, app, client)
             finally:
                 server.should_exit = True
                 running.result()
+
+
+def new_database(folder):
+    """The URL of an empty SQLite store. Copying one is much quicker than migrating one."""
+    (path := Path(folder) / "drafts.sqlite").write_bytes(_empty_store())
+    return f"sqlite:///{path}"
+
+
+@cache
+def _empty_store():
+    with tempfile.TemporaryDirectory() as folder:
+        Store(f"sqlite:///{folder}/empty").close()
+        return Path(folder, "empty").read_bytes()
 
 
 def free_port():
@@ -85,10 +105,10 @@ def free_port():
 
 def until(condition, seconds=60):
     """Wait for `condition()` to be true, and return it."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause := min(1.3 * pause, 0.2))
     return result
 
 

@@ -2,6 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from cxrdraft.cli import build
+from fast_model import commands_use_fast
 
 
 @pytest.fixture(scope="session")

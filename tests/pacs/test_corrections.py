@@ -8,6 +8,7 @@ from cxrdraft.store.parked import send_again
 from cxrdraft.store.versions import SupersededError
 from pacs.ward import DAY, Ward, patient_of, tiny
 from pacs_samples import rejection_note
+from serving import new_database
 
 STUDY, LATER = "1.1", "1.2"
 
@@ -15,7 +16,7 @@ STUDY, LATER = "1.1", "1.2"
 @pytest.fixture
 def ward(tmp_path, monkeypatch):
     """It has drafted one film of patient A."""
-    with closing(Ward(f"sqlite:///{tmp_path}/drafts.sqlite", monkeypatch)) as opened:
+    with closing(Ward(new_database(tmp_path), monkeypatch)) as opened:
         push(opened, tiny(STUDY, 1, "A"))
         yield opened
 

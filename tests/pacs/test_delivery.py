@@ -18,12 +18,12 @@ from cxrdraft.store.parked import give_up, list_parked, send_again
 from cxrdraft.store.tables import jobs
 from pacs_samples import identity, report
 from pacs_servers import peer, ris
-from serving import free_port
+from serving import free_port, new_database
 
 
 @pytest.fixture
 def store(tmp_path):
-    with Store(f"sqlite:///{tmp_path}/drafts.sqlite") as opened:
+    with Store(new_database(tmp_path)) as opened:
         opened.keep(report(id="draft"), identity())
         yield opened
 

@@ -14,6 +14,7 @@ from cxrdraft.store.versions import ReportedElsewhereError
 from pacs.feed import correction, final, merge, message, order, pid
 from pacs.ward import DAY, Ward, patient_of, tiny
 from pacs_samples import rejection_note
+from serving import new_database
 
 STUDY, LATER = "1.1", "1.2"
 either_order = pytest.mark.parametrize("first", ["message", "images"])
@@ -21,7 +22,7 @@ either_order = pytest.mark.parametrize("first", ["message", "images"])
 
 @pytest.fixture
 def ward(tmp_path, monkeypatch):
-    with closing(Ward(f"sqlite:///{tmp_path}/drafts.sqlite", monkeypatch)) as opened:
+    with closing(Ward(new_database(tmp_path), monkeypatch)) as opened:
         yield opened
 
 

@@ -33,15 +33,10 @@ from cxrdraft.store.versions import (
 )
 from cxrdraft.store.worklist import WorklistQuery, read_worklist
 from pacs_samples import EFFUSION, NAME, identity, report, saying
+from serving import new_database
 
 JANE = Actor(name="Roe^Jane", can_sign=True)
 RELEASED = Path(__file__).parents[1] / "release" / "stored"
-
-
-@pytest.fixture
-def store(database_url):
-    with Store(database_url) as opened:
-        yield opened
 
 
 def save(store, report_id, after=0, text="Mine.", destinations=(), **changes):
@@ -119,7 +114,7 @@ def test_the_worklist_follows_the_newest_version_through_pages_and_searches(stor
     "q", ["tar", "Tarou Yamada", "山田", "太郎", "山田太郎", "たろう", "smith"]
 )
 def test_the_search_finds_any_name_in_any_script(tmp_path, q):
-    with Store(f"sqlite:///{tmp_path}/drafts.sqlite") as store:
+    with Store(new_database(tmp_path)) as store:
         store.keep(report(id="a"), identity(patient_name=NAME.replace("Yamada", "Yamada-Smith")))
         store.keep(report(id="b"), identity("1.2", patient_name="Yamada^Hanako"))
         assert listed(store, q=q) == ["a"]

@@ -29,12 +29,6 @@ SETTINGS = PacsSettings(
 
 
 @pytest.fixture
-def store(database_url):
-    with Store(database_url) as opened:
-        yield opened
-
-
-@pytest.fixture
 def inbox(store):
     return Inbox(store.database, SETTINGS)
 

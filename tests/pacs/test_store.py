@@ -14,12 +14,6 @@ from cxrdraft.store.tables import metadata
 from pacs_samples import identity, report, saying
 
 
-@pytest.fixture
-def store(database_url):
-    with Store(database_url) as opened:
-        yield opened
-
-
 def ids(found):
     return [kept.report.id for kept in found]
 

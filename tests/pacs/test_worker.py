@@ -7,11 +7,12 @@ from cxrdraft.service.http.problems import OverloadedError
 from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Queue, enqueue
+from serving import new_database
 
 
 @pytest.fixture
 def queue(tmp_path):
-    with Store(f"sqlite:///{tmp_path}/drafts.sqlite") as store:
+    with Store(new_database(tmp_path)) as store:
         with store.database.begin() as connection:
             enqueue(connection, "draft", "1.2.3")
         yield Queue(store.database, lease=3600)

@@ -11,6 +11,7 @@ reads_request_bodies = pytest.mark.skipif(FIREFOX, reason="its driver gives no r
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",  # or it is emulated, at great cost
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from fast_model import commands_use_fast, drafter
 from page.browser import launched
 from page.desk import READERS, Hospital, steered
 from serving import serving

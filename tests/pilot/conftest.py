@@ -2,6 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from cxrdraft import cli
+from fast_model import commands_use_fast, drafter
 
 
 @pytest.fixture

@@ -33,14 +33,14 @@ from pilot_site import (
     tiny_film,
     write_export,
 )
-from serving import serving
+from serving import new_database, serving
 
 DAY = 86400
 
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
-    monkeypatch.setenv("CXRDRAFT_DATABASE_URL", f"sqlite:///{tmp_path}/pilot.sqlite")
+    monkeypatch.setenv("CXRDRAFT_DATABASE_URL", new_database(tmp_path))
     with Store(PacsSettings().database_url) as opened:
         yield opened
 

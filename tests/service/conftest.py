@@ -6,6 +6,7 @@ import pydicom
 import pytest
 from PIL import Image
 
+from fast_model import commands_use_fast, drafter
 from service.servers import RedisServer
 from serving import serving
 

@@ -1,0 +1,1 @@
+from fast_model import commands_use_fast, drafter
