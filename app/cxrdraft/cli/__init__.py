@@ -37,7 +37,7 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
-    """Run a command; what the user can mend ends in one line and status 1."""
+    """Run a command; an error that the user can fix ends in one line and status 1."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("cxrdraft").setLevel(logging.INFO)
     try:

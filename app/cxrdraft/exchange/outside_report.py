@@ -62,7 +62,7 @@ def filled(*values: str) -> tuple[str, ...]:
 
 
 def last_word(reports: Iterable[IncomingReport]) -> IncomingReport | None:
-    """A study's signed report as it stands now.
+    """A study's signed report, after all corrections.
 
     A later report replaces an earlier one, unless it is only an addendum to it or takes it back.
     """

@@ -21,7 +21,7 @@ _HEADINGS = {
     "IMPRESSION": "impression|conclusion|summary|^imp$|^19005-8$",
     "FINDINGS": "finding|^gdt$|^59776-5$",
 }
-# Such a name says where a text stands, and nothing of the patient.
+# Such a name says where a text is, and nothing of the patient.
 _PLAIN_NAME = re.compile(
     r"report|text|comment|note|result|observation|narrative|description|diagnos|radiol|imaging"
     r"|x-?ray|\bc?xr\b|\bchest\b(?! (tube|wall|drain))|\bviews?\b",
@@ -44,7 +44,7 @@ _SECTION = re.compile(r"\b(?:findings|impression|conclusion)s?\s*:\s*\S", re.IGN
 
 
 def heading_of(*names: str) -> str:
-    """The section that any of these names stands for, or ""."""
+    """The section that any of these names means, or ""."""
     found = (h for h, words in _HEADINGS.items() if any(re.search(words, n.lower()) for n in names))
     return next(found, "")
 
@@ -88,7 +88,7 @@ def only_points_elsewhere(text: str) -> bool:
 
 
 def speaks_of_the_film(text: str) -> bool:
-    """False for what stands beside a PDF in place of a report: names, numbers and a title."""
+    """False for what is sent beside a PDF in place of a report: names, numbers and a title."""
     from cxrdraft.language import label_report  # the lexicon takes a while to load
 
     return bool(_NORMAL.search(text) or _SECTION.search(text) or label_report(text))

@@ -82,14 +82,16 @@ def create_app(
     app.state.metrics = metrics
     app.state.sign_on = SignOn(settings) if settings.oidc_issuer else None
 
-    guard, show = Depends(require_editor), Depends(pacs.refuse_if_silent)
+    editor, not_silent = Depends(require_editor), Depends(pacs.refuse_if_silent)
     refusals = documented(401, 403, 422)
     for router in (pacs.router, deliveries.router, signed_reports.router):
-        app.include_router(router, dependencies=[guard], responses=refusals)
+        app.include_router(router, dependencies=[editor], responses=refusals)
     for router in (routes.router, reports.router, versions.router, saving.router, capture.router):
-        app.include_router(router, dependencies=[guard, show], responses=refusals)
+        app.include_router(router, dependencies=[editor, not_silent], responses=refusals)
     # The page asks for its films by POST, so its routes are open to viewers.
-    app.include_router(page.router, dependencies=[Depends(require_key), show], responses=refusals)
+    app.include_router(
+        page.router, dependencies=[Depends(require_key), not_silent], responses=refusals
+    )
     app.include_router(readers.router)
     app.include_router(health.router)
     app.include_router(page.public)

@@ -17,10 +17,10 @@ from cxrdraft.reports.requests import Options
 from cxrdraft.store.next_version import add_carried
 from cxrdraft.store.patients import registered
 from cxrdraft.store.priors import Prior
-from cxrdraft.store.standing import file_under
 from cxrdraft.store.stored import StoredDraft, read_version, stored_draft
 from cxrdraft.store.studies import lock_study, study_changed
 from cxrdraft.store.tables import drafts, versions
+from cxrdraft.store.voiding import file_under
 from cxrdraft.store.withdrawal import replaced_in
 
 CarryOver = Callable[[Report, Report], Report]

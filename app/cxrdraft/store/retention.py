@@ -10,7 +10,6 @@ from cxrdraft.store.database import transaction
 from cxrdraft.store.feed import expire_feed
 from cxrdraft.store.jobs import DRAFT, is_wanted
 from cxrdraft.store.pilot import expire_pilot, in_silent_pilot
-from cxrdraft.store.standing import return_to_signed
 from cxrdraft.store.stored import last_signed, stored_draft
 from cxrdraft.store.studies import study_changed, update_study
 from cxrdraft.store.tables import (
@@ -25,6 +24,7 @@ from cxrdraft.store.tables import (
     versions,
     worklist,
 )
+from cxrdraft.store.voiding import return_to_signed
 
 _DAY = 86400
 _STUDIES_OF_IMAGES = 8

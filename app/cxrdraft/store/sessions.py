@@ -12,7 +12,7 @@ from cxrdraft.store.tables import sessions
 
 
 def begin_session(database: sa.Engine, actor: Actor, seconds: float) -> str:
-    """A token that stands for `actor` for this long."""
+    """A token that identifies `actor` for this long."""
     token, now = secrets.token_urlsafe(32), time.time()
     row = {"digest": _digest(token), "expires": now + seconds, "actor": actor.model_dump_json()}
     with transaction(database) as connection:

@@ -126,7 +126,7 @@ drafts = Table(
     Column("edit", Text),  # with `edited`, as release 0.1 left it; now the draft's version 1
     Column("prior", Text),  # the earlier study that it was read with
     Column("options", Text),  # what a study's draft was asked for with
-    Column("void", Text),  # why it no longer counts: see standing.py
+    Column("void", Text),  # why it no longer counts: see voiding.py
     Column("signed", Boolean, nullable=False, server_default=false()),  # any of its versions
     Column("practice", Boolean, nullable=False, server_default=false()),
     Column("length", Text, nullable=False, server_default="full"),

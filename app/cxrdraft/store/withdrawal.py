@@ -9,9 +9,9 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.store.database import transaction
 from cxrdraft.store.jobs import DRAFT, enqueue
 from cxrdraft.store.priors import check_priors
-from cxrdraft.store.standing import return_to_signed, void_withdrawn
 from cxrdraft.store.studies import listed_patient, lock_study, study_changed, update_study
 from cxrdraft.store.tables import drafts, images, jobs, studies
+from cxrdraft.store.voiding import return_to_signed, void_withdrawn
 
 
 def all_withdrawn() -> RefusalError:

@@ -45,9 +45,9 @@ def _reported_with(groups: list[OrderGroup], at: int) -> OrderGroup:
 def _report(group: OrderGroup, reported: OrderGroup) -> IncomingReport:
     request, patient = group.request, group.patient
     results = [result for result in reported.all("OBX") if result.get(3) not in STUDY_CODES]
-    standing = [result for result in results if not is_withdrawn(result.get(11))]
+    valid = [result for result in results if not is_withdrawn(result.get(11))]
     statuses = filled(request.get(25) or reported.request.get(25)) or filled(
-        *(result.get(11) for result in standing or results)
+        *(result.get(11) for result in valid or results)
     )
     verdicts = [is_signed(status) for status in statuses]
     if (text := _text(reported)) and not statuses:

@@ -8,7 +8,7 @@ from cxrdraft.exchange.dicom.capture import capture_uid, secondary_capture
 from cxrdraft.exchange.document import Document
 from cxrdraft.exchange.transport.peers import PeerError
 from cxrdraft.reports.value import Value
-from cxrdraft.service.api.exports import note, require_standing
+from cxrdraft.service.api.exports import note, refuse_if_superseded
 from cxrdraft.service.api.versions import find_version
 from cxrdraft.service.auth.callers import Caller
 from cxrdraft.service.dependencies import StoreDep
@@ -32,7 +32,7 @@ async def capture(store: StoreDep, pacs: PacsDep, actor: Caller, report_id: str)
         raise Problem(400, "no_pacs", "No PACS is configured. Set CXRDRAFT_PACS_URL.")
     if stored.study_uid is None:
         raise Problem(400, "no_pacs", "These files were uploaded, and have no study in the PACS.")
-    await asyncio.to_thread(require_standing, store, stored)
+    await asyncio.to_thread(refuse_if_superseded, store, stored)
     stored = await asyncio.to_thread(store.history.as_signed, stored)
     document = Document.of(stored.report, stored.identity, stored.predecessor)
     file = await asyncio.to_thread(secondary_capture, document, await pacs.films(stored))

@@ -25,8 +25,8 @@ from cxrdraft.store.audit import Action, Actor, record
 from cxrdraft.store.database import StoreUnavailableError, transaction
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import read_prior
-from cxrdraft.store.standing import why_void
 from cxrdraft.store.stored import StoredDraft, StoredVersion
+from cxrdraft.store.voiding import why_void
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ class Ordered(Value):
 
 
 class OpenedVersion(ReportVersion):
-    """A version, which never changes, and how it stands in its study now."""
+    """A version, which never changes, with what is now known of its study."""
 
     patient: Identity | None
     superseded: Superseded | None = Field(description="If so, it cannot be signed.")
@@ -110,7 +110,7 @@ def exported(request: Request, stored: StoredVersion, format: Format, notices: b
     return response
 
 
-def require_standing(store: Store, stored: StoredDraft) -> None:
+def refuse_if_superseded(store: Store, stored: StoredDraft) -> None:
     """Refuse a superseded version, unless it is signed and its patient and films are right."""
     if superseded := _superseded(store, stored):
         successor = store.get(superseded.by) if superseded.by else None

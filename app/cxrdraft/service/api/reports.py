@@ -6,14 +6,14 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from cxrdraft.reports.report import Report
-from cxrdraft.service.api.exports import note, require_standing
+from cxrdraft.service.api.exports import note, refuse_if_superseded
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
 from cxrdraft.service.auth.callers import Caller, require_reader
 from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
 from cxrdraft.store.audit import AuditQuery, Entry, read_audit
-from cxrdraft.store.standing import why_void
+from cxrdraft.store.voiding import why_void
 from cxrdraft.store.worklist import Worklist, WorklistQuery, read_worklist
 
 router = APIRouter(tags=["kept drafts"], responses=documented(503))
@@ -58,7 +58,7 @@ def get_report(
         )
     form = format or negotiate(request.headers.get("accept", ""))
     if form != "json" and why_void(store.database, report_id):
-        require_standing(store, kept)
+        refuse_if_superseded(store, kept)
     if form == "json":
         response = Response(kept.report.model_dump_json(), media_type="application/json")
     elif form == "text":

@@ -12,7 +12,7 @@ from cxrdraft.service.api.exports import (
     exported,
     note,
     opened,
-    require_standing,
+    refuse_if_superseded,
 )
 from cxrdraft.service.api.parameters import MEDIA_TYPES, Format, negotiate
 from cxrdraft.service.auth.callers import Caller
@@ -84,7 +84,7 @@ def _read(
     if format == "json":
         response = opened(store, stored)
     else:
-        require_standing(store, stored)
+        refuse_if_superseded(store, stored)
         response = exported(request, stored, format, asked.notices)
     note(store, actor, stored, format)
     return response

@@ -17,7 +17,7 @@ from cxrdraft.service.monitoring.metrics import Metrics
 from cxrdraft.service.pacs.settings import PacsSettings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Job, Queue
-from cxrdraft.store.standing import why_void
+from cxrdraft.store.voiding import why_void
 
 log = logging.getLogger(__name__)
 

@@ -18,8 +18,8 @@ def bind(settings: Settings) -> socket.socket:
             f"{host!r} is no address or known name; choose another --host"
         ) from None
     family, kind, protocol, _, address = min(found, key=lambda entry: entry[0])  # IPv4 first
-    guarded = settings.authenticates or settings.allow_no_auth
-    if not guarded and not ipaddress.ip_address(address[0]).is_loopback:
+    may_be_public = settings.authenticates or settings.allow_no_auth
+    if not may_be_public and not ipaddress.ip_address(address[0]).is_loopback:
         raise CxrdraftError(
             f"will not listen on {host} without API keys: set CXRDRAFT_API_KEYS, or pass "
             "--allow-no-auth if something else keeps strangers from patient data"

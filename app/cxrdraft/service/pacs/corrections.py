@@ -8,9 +8,9 @@ from cxrdraft.exchange.patients import different_patients, misfiled, same_detail
 from cxrdraft.imaging.header import read_header
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.service.pacs.intake import Arrival, identify
-from cxrdraft.store.standing import void_misfiled
 from cxrdraft.store.studies import study_changed
 from cxrdraft.store.tables import images
+from cxrdraft.store.voiding import void_misfiled
 from cxrdraft.store.withdrawal import note_replaced
 
 

@@ -26,7 +26,7 @@ _GRADE = _any("trace tiny small mild moderate medium large long short low high n
 
 
 def is_used_as_name(sentence: str, start: int, end: int) -> bool:
-    """Whether the word at this place, which someone in the report is called, stands for them."""
+    """Whether the word at this place, which someone in the report is called, means them."""
     word, before, after = sentence[start:end], sentence[:start], sentence[end:]
 
     def follows(pattern: str) -> bool:
@@ -37,9 +37,9 @@ def is_used_as_name(sentence: str, start: int, end: int) -> bool:
 
     opens = not re.search(r"[^\W\d_]", before.rpartition(":")[2])
     words = re.findall(r"[^\W\d_]{4,}", f"{before} {after}".replace(BLANK, ""))
-    stands_out = not opens and not word.islower() and any(map(str.islower, words))
+    has_odd_capital = not opens and not word.islower() and any(map(str.islower, words))
     is_person = follows(rf"(?:{_PERSON}(?:'s)?(?: name)?(?: is)?[\s:,(]+|[a-z]\.\s?)")
-    if is_person or stands_out:
+    if is_person or has_odd_capital:
         return True
     if follows(rf"{_DETERMINER}\s+"):  # "The lung is clear"
         return False

@@ -37,7 +37,7 @@ class ExportedReport(IncomingReport):
 def read_export(
     path: Path, columns: Iterable[str] = (), encoding: str = "utf-8"
 ) -> Iterator[ExportedReport]:
-    """In the order of their first rows. The rows of one study need not stand together."""
+    """In the order of their first rows. The rows of one study need not be adjacent."""
     headings, rows = open_export(path, columns, encoding)
     for study in _by_study(rows, headings):
         patients = defaultdict(list)

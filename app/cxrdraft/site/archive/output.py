@@ -40,7 +40,7 @@ SELECT path, '', '', 'not a DICOM study''s file' FROM files WHERE study_uid = ''
 
 
 def write_manifest(ledger: sqlite3.Connection, path: Path) -> None:
-    """A row for each film, oldest first. The report stands in its study's first row."""
+    """A row for each film, oldest first. The report is in its study's first row."""
     _write(path, _COLUMNS, _film_rows(ledger))
 
 

@@ -99,5 +99,5 @@ def _without_names(sentence: str, names: set[str]) -> str:
 def _is_surname(sentence: str, word: re.Match[str]) -> bool:
     """Where capitals tell nothing, as in "D/W JOHN HEART AT NOON". A finding is never one."""
     before, after = sentence[: word.start()], sentence[word.end() :]
-    stands_so = word[0].isupper() and before[-2:-1].isalpha() and _ENDS_A_NAME.match(after)
-    return bool(stands_so) and not label_report(word[0])
+    placed_like_one = word[0].isupper() and before[-2:-1].isalpha() and _ENDS_A_NAME.match(after)
+    return bool(placed_like_one) and not label_report(word[0])
