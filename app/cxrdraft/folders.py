@@ -22,6 +22,7 @@ CHECKSUMS = "SHA256SUMS"
 _CHECKED = (".safetensors", ".onnx", ".names")  # people edit the other files
 
 Schema = TypeVar("Schema", bound=BaseModel)
+Hasher = Callable[[Path], bytes]
 
 
 def read_settings(path: Path, schema: type[Schema]) -> Schema:
@@ -40,11 +41,17 @@ def read_settings(path: Path, schema: type[Schema]) -> Schema:
         raise CxrdraftError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
 
 
-def digest(files: Iterable[Path]) -> str:
+def sha256_of(path: Path) -> bytes:
+    """A file's checksum."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def digest(files: Iterable[Path], hashed: Hasher = sha256_of) -> str:
     """A short name for the files' contents."""
     total = hashlib.sha256()
     for path in files:
-        total.update(_sha256(path))
+        total.update(hashed(path))
     return total.hexdigest()[:12]
 
 
@@ -52,25 +59,22 @@ def write_checksums(folder: Path) -> None:
     """Record a folder's weights and graphs, if it has any, as `sha256sum --check` reads them."""
     files = sorted(path for path in folder.iterdir() if path.suffix in _CHECKED)
     if files:
-        lines = (f"{_sha256(path).hex()}  {path.name}\n" for path in files)
+        lines = (f"{sha256_of(path).hex()}  {path.name}\n" for path in files)
         (folder / CHECKSUMS).write_text("".join(lines), "utf-8", newline="\n")
 
 
-def damaged_file(folder: Path) -> Path | None:
+def damaged_file(folder: Path, hashed: Hasher = sha256_of, only: Collection[str] | None = None) -> Path | None:
     """The first file that no longer has its recorded checksum; the record itself if it is bad."""
     lines = (folder / CHECKSUMS).read_text("utf-8", "replace").strip().splitlines() or [""]
     for line in lines:
         if not (match := re.fullmatch(r"([0-9a-f]{64}) [ *]([\w.-]+)", line)):
             return folder / CHECKSUMS
         path = folder / match[2]
-        if not path.is_file() or _sha256(path).hex() != match[1]:
+        if only is not None and path.name not in only:
+            continue
+        if not path.is_file() or hashed(path).hex() != match[1]:
             return path
     return None
-
-
-def _sha256(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
 
 
 def check_replaceable(folder: Path, names: Collection[str]) -> None:

@@ -7,8 +7,8 @@ import pytest
 
 from cxrdraft import CxrdraftError
 from cxrdraft.inference.ensemble import Ensemble
-from cxrdraft.inference.folder import FAST, ModelFolder
-from cxrdraft.inference.runtime import devices
+from cxrdraft.inference.folder import FAST, ModelConfig, ModelFolder
+from cxrdraft.inference.runtime import devices, eight_bits, graphs
 from cxrdraft.inference.runtime.devices import choose_device
 
 
@@ -18,16 +18,34 @@ def both_ways(model, film):
 
 
 def test_onnx_runtime_agrees_with_torch(film):
-    fast, slow = both_ways(ModelFolder.open(FAST), film)
+    model = ModelFolder.open(FAST)
+    in_floats = replace(model, config=model.config.model_copy(update={"eight_bits": False}))
+    fast, slow = both_ways(in_floats, film)
     for part in ("patches", "maps", "logits"):
         np.testing.assert_allclose(getattr(fast, part), getattr(slow, part), rtol=2e-3, atol=1e-3)
 
 
-def test_a_detector_in_eight_bits_is_close_to_torch_and_leaves_the_patches(drafter, film):
+def test_eight_bits_are_close_to_torch_and_keep_the_patches_in_their_space(drafter, film):
     fast, slow = both_ways(drafter.model, film)
-    np.testing.assert_allclose(fast.patches, slow.patches, rtol=2e-3, atol=1e-3)
+    assert (fast.patches.astype(float) * slow.patches).sum(1).min() > 0.99
     np.testing.assert_allclose(fast.logits, slow.logits, atol=0.15)
     assert abs(fast.maps - slow.maps).mean() < 0.06
+
+
+def test_no_pair_of_weights_can_overflow_a_cpu_without_vnni(drafter):
+    weights = graphs.networks(drafter.model)[graphs.ENCODER].weights()
+    kernels = [a for name, a in eight_bits.resnet_parts(weights).items() if "levels" in name]
+    matrix = eight_bits.linear_parts("", np.random.default_rng(0).normal(size=(50, 64)))
+    for levels in (*kernels, matrix[":levels"].T):
+        pairs = levels[:, ::2].astype(int) + levels[:, 1::2]
+        assert 120 < abs(pairs).max() <= (2**15 - 1) // 255
+
+
+def test_eight_bits_are_refused_for_another_backbone(drafter):
+    config = drafter.model.config.model_dump()
+    config["backbone"]["name"] = "resnet50"
+    with pytest.raises(ValueError, match="eight_bits is only for"):
+        ModelConfig(**config | {"eight_bits": True})
 
 
 def test_a_film_is_encoded_alike_alone_and_in_a_batch(drafter, film, monkeypatch):

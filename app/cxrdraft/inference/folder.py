@@ -1,18 +1,20 @@
 """The model folder: a config beside its weights."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, model_validator
 
 from cxrdraft import paths
 from cxrdraft.clinical.catalogue import CATALOGUE, SITE_SETTING
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.folders import CHECKSUMS, damaged_file, digest, read_settings
+from cxrdraft.folders import CHECKSUMS, Hasher, damaged_file, digest, read_settings, sha256_of
 from cxrdraft.inference.calibration import Calibration
 from cxrdraft.inference.preprocess import Crop
 from cxrdraft.reports.value import Value
@@ -81,13 +83,24 @@ class DetectorConfig(NetworkConfig):
 
 
 class ModelConfig(NetworkConfig):
-    """The content of `config.json`: the encoder and, from format 2, any detectors."""
+    """The content of `config.json`: the encoder and, from format 2, any detectors.
+
+    With `eight_bits`, a CPU runs the encoder in bytes. A detector's linear layers always are.
+    """
 
     format: Literal[1, 2] = 1
     sentence_encoder: str
     preprocessing: Literal[1] = 1
     dimensions: int
+    eight_bits: bool = False
     detectors: tuple[DetectorConfig, ...] = ()
+
+    @model_validator(mode="after")
+    def _can_be_in_eight_bits(self) -> Self:
+        is_basic = re.fullmatch(r"resnet(18|34)(\..*)?", self.backbone.name)
+        if self.eight_bits and not (is_basic and self.backbone.is_tuned):
+            raise ValueError("eight_bits is only for a fine-tuned resnet18 or resnet34")
+        return self
 
     @property
     def networks(self) -> tuple[NetworkConfig, ...]:
@@ -141,9 +154,10 @@ class ModelFolder:
         """Check a folder, by default the shipped one, without loading its weights."""
         is_fast = path == FAST and not FAST.is_dir()
         path = paths.shipped("models/default") if is_fast or not path else path
-        _check_files(path, FILES, "a model folder")
+        hashed = cache(sha256_of)
+        _check_files(path, FILES, "a model folder", hashed, FILES if is_fast else None)
         anatomy = path / OWN_ANATOMY if (path / OWN_ANATOMY).is_dir() else SHIPPED_ANATOMY
-        _check_files(anatomy, ANATOMY_FILES, "an anatomy folder")
+        _check_files(anatomy, ANATOMY_FILES, "an anatomy folder", hashed)
         config = read_settings(path / CONFIG, ModelConfig)
         calibrated = path / CALIBRATION
         if is_fast and config.detectors:
@@ -160,19 +174,19 @@ class ModelFolder:
                 f"{path} judges {min(unknown)}, which the catalogue lacks. Set {SITE_SETTING} to "
                 "the lexicon file that it was trained with."
             )
-        space = digest(path / name for name in (IMAGE, PATCH, SENTENCE))
+        space = digest((path / name for name in (IMAGE, PATCH, SENTENCE)), hashed)
         others = (path / SCREEN, *(anatomy / name for name in ANATOMY_FILES), *detectors)
-        networks = f"{config.name}-{space}-{digest([path / CONFIG, *others])}"
+        networks = f"{config.name}-{space}-{digest([path / CONFIG, *others], hashed)}"
         rest = hashlib.sha256((networks + digest([calibrated])).encode()).hexdigest()
         version = f"{config.name}-{space[:8]}-{rest[:8]}"
         return cls(path, config, calibration, space, networks, version, anatomy, is_fast)
 
 
-def _check_files(path: Path, names: tuple[str, ...], what: str) -> None:
+def _check_files(path: Path, names: tuple[str, ...], what: str, hashed: Hasher, only: Sequence[str] | None = None) -> None:
     for name in names:
         if not (path / name).is_file():
             raise CxrdraftError(f"{path} is not {what}: it has no {name}.")
-    if (path / CHECKSUMS).exists() and (damaged := damaged_file(path)):
+    if (path / CHECKSUMS).exists() and (damaged := damaged_file(path, hashed, only)):
         raise CxrdraftError(
             f"{damaged} is damaged: it fails the check against {CHECKSUMS}. Restore it or, if "
             f"it was changed on purpose, delete {CHECKSUMS}."

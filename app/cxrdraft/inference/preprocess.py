@@ -74,7 +74,7 @@ def prepare_part(
 
 def side_for(size: int) -> int:
     """The resolution to ask of the decoder, so that how it reduces hardly shows in the square."""
-    return max(size, 256) * 440 // 256
+    return max(size, 320) * 440 // 320
 
 
 def _ranked(

@@ -6,17 +6,16 @@ graph serves every model of its architecture.
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import digest
@@ -43,23 +42,27 @@ class Network:
     files: Mapping[str, Path]
     architecture: object = None
     revision: int = 1
-    in_eight_bits: bool = False  # its linear layers
+    in_eight_bits: Literal["linear layers", "resnet"] | None = None
 
     def weights(self) -> dict[str, NDArray[Any]]:
         """By their names in the torch module."""
-        weights: dict[str, NDArray[Any]] = {}
-        for attribute, path in self.files.items():
-            try:
-                weights |= {f"{attribute}.{name}": array for name, array in load_file(path).items()}
-            except SafetensorError as error:
-                raise CxrdraftError(f"{path} is damaged. Restore the model.") from error
-        return weights
+        return self._of_each(lambda file, name: file.get_tensor(name))
 
     def graph_name(self) -> str:
         """The same for all networks that one graph serves."""
-        shapes = {name: array.shape for name, array in self.weights().items()}
+        shapes = self._of_each(lambda file, name: file.get_slice(name).get_shape())
         described = json.dumps([self.revision, self.architecture, shapes], sort_keys=True)
         return f"{self.name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}"
+
+    def _of_each(self, read: Callable[[Any, str], Any]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for attribute, path in self.files.items():
+            try:
+                with safe_open(path, "numpy") as file:
+                    found |= {f"{attribute}.{name}": read(file, name) for name in file.offset_keys()}
+            except SafetensorError as error:
+                raise CxrdraftError(f"{path} is damaged. Restore the model.") from error
+        return found
 
 
 def networks(model: folder.ModelFolder) -> dict[str, Network]:
@@ -69,6 +72,7 @@ def networks(model: folder.ModelFolder) -> dict[str, Network]:
             ENCODER,
             {"image": model.path / folder.IMAGE, "projection": model.path / folder.PATCH},
             _architecture(model.config),
+            in_eight_bits="resnet" if model.config.eight_bits else None,
         ),
         Network(VIEW_CHECK, {"network": model.anatomy / folder.VIEW_CHECK}),
         Network(SEGMENTER, {"network": model.anatomy / folder.SEGMENTER}),
@@ -76,7 +80,7 @@ def networks(model: folder.ModelFolder) -> dict[str, Network]:
     named = {network.name: network for network in every}
     for detector in model.config.detectors:
         files, architecture = {"image": model.path / detector.file}, _architecture(detector)
-        named[name_of(detector)] = Network("detector", files, architecture, in_eight_bits=True)
+        named[name_of(detector)] = Network("detector", files, architecture, 2, "linear layers")
     if digest([model.path / folder.SCREEN]) != _FIRST_VIEW_CHECK:
         named[OWN_VIEW_CHECK] = Network(VIEW_CHECK, {"network": model.path / folder.SCREEN})
     return named
@@ -88,7 +92,7 @@ def name_of(detector: folder.DetectorConfig) -> str:
 
 
 def _architecture(config: folder.NetworkConfig) -> object:
-    shaping = {"backbone", "size", "dimensions", "preprocessing"}
+    shaping = {"backbone", "size", "dimensions", "preprocessing", "eight_bits"}
     described = config.model_dump(mode="json", include=shaping, exclude_defaults=True)
     return [described, len(config.labels)]
 
@@ -107,7 +111,9 @@ def open_sessions(
     graph = prepared.find_or_make(network.graph_name(), model, f"the {name}'s graph", export)
     names, weights = (graph / WEIGHT_NAMES).read_text("utf-8").split(), network.weights()
     for matrix in filter(None, map(eight_bits.matrix_of, names)):
-        weights |= eight_bits.parts(matrix, weights[matrix])
+        weights |= eight_bits.linear_parts(matrix, weights[matrix])
+    if network.in_eight_bits == "resnet":
+        weights |= eight_bits.resnet_parts(weights)
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(_widened(weights[name])) for name in names]
     sessions = []
     for count in threads:
