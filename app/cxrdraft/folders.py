@@ -63,7 +63,9 @@ def write_checksums(folder: Path) -> None:
         (folder / CHECKSUMS).write_text("".join(lines), "utf-8", newline="\n")
 
 
-def damaged_file(folder: Path, hashed: Hasher = sha256_of, only: Collection[str] | None = None) -> Path | None:
+def damaged_file(
+    folder: Path, hashed: Hasher = sha256_of, only: Collection[str] | None = None
+) -> Path | None:
     """The first file that no longer has its recorded checksum; the record itself if it is bad."""
     lines = (folder / CHECKSUMS).read_text("utf-8", "replace").strip().splitlines() or [""]
     for line in lines:

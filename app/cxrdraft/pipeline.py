@@ -98,7 +98,7 @@ class Drafter:
 
     def read(self, files: Sequence[bytes]) -> Exam:
         """Decode the files and keep the frontal chests, upright."""
-        return examine(files, self._view_check, self.model.config.size)
+        return examine(files, self._view_check)
 
     def encode(self, squares: Sequence[Square]) -> list[Encoding]:
         """Patch embeddings, maps and logits."""

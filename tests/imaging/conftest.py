@@ -13,7 +13,7 @@ def view_check():
 
 @pytest.fixture(scope="session")
 def exam_of(view_check):
-    return lambda *files: examine(files, view_check, 224)
+    return lambda *files: examine(files, view_check)
 
 
 @pytest.fixture(scope="session")

@@ -117,11 +117,11 @@ def test_a_doubtful_film_is_drafted_with_a_warning_unless_the_sites_own_check_kn
     save_file(weights, path / "anatomy" / folder.VIEW_CHECK)
     model = folder.ModelFolder.open(path)
     assert model.version != folder.ModelFolder.open().version
-    (warning,) = examine([form("PNG")], ViewCheck(model), 256).warnings
+    (warning,) = examine([form("PNG")], ViewCheck(model)).warnings
     assert (warning.code, warning.unfamiliar) == ("unfamiliar_film", True)
     (path / "SHA256SUMS").unlink()
     shutil.copy(folder.SHIPPED_ANATOMY / folder.VIEW_CHECK, path / folder.SCREEN)
-    assert not examine([form("PNG")], ViewCheck(folder.ModelFolder.open(path)), 256).warnings
+    assert not examine([form("PNG")], ViewCheck(folder.ModelFolder.open(path))).warnings
 
 
 def test_children_are_warned_of_and_limbs_refused(shared, exam_of, outcome):

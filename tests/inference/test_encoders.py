@@ -25,8 +25,8 @@ def test_onnx_runtime_agrees_with_torch(film):
         np.testing.assert_allclose(getattr(fast, part), getattr(slow, part), rtol=2e-3, atol=1e-3)
 
 
-def test_eight_bits_are_close_to_torch_and_keep_the_patches_in_their_space(drafter, film):
-    fast, slow = both_ways(drafter.model, film)
+def test_eight_bits_are_close_to_torch_and_keep_the_patches_in_their_space(default_drafter, chest):
+    fast, slow = both_ways(default_drafter.model, [default_drafter.read([chest.read_bytes()])])
     assert (fast.patches.astype(float) * slow.patches).sum(1).min() > 0.99
     np.testing.assert_allclose(fast.logits, slow.logits, atol=0.15)
     assert abs(fast.maps - slow.maps).mean() < 0.06

@@ -12,6 +12,7 @@ from cxrdraft.folders import CHECKSUMS, replacing
 from cxrdraft.inference import folder
 from cxrdraft.inference.folder import ModelFolder
 from cxrdraft.inference.runtime import graphs, prepared
+from cxrdraft.lab.training.recalibrate import with_calibration
 from cxrdraft.retrieval import sentence_vectors
 from cxrdraft.retrieval.default_bank import default_bank
 from cxrdraft.retrieval.migration import RELEASED_SPACES
@@ -144,6 +145,6 @@ def test_fast_is_the_shipped_encoder_alone_and_opens_the_same_banks(model, tmp_p
     assert fast.space == model.space and fast.version != model.version
     assert fast.calibration != model.calibration
     assert ModelFolder.open(fast.location).version == fast.version
-    with replacing(tmp_path / "site", folder.FILES) as new:
-        fast.write_like(new, fast.config, fast.calibration)
-    assert not ModelFolder.open(tmp_path / "site").config.detectors
+    site = shutil.copytree(model.path, tmp_path / "site")
+    assert not with_calibration(fast, fast.calibration, site).config.detectors
+    assert not list(site.glob("detector-*"))

@@ -53,7 +53,8 @@ class Ensemble:
         """The patches are the encoder's alone, so a bank does not depend on the detectors."""
         alone = Encoding(*encoded)
         maps: list[NDArray[np.floating]] = [alone.maps]
-        for seen, (own, _) in zip(square.for_detectors, detected, strict=False):
+        for number, (own, _) in enumerate(detected):
+            seen = square.for_detectors[number]
             moved = square.regridded(own.astype(np.float32), seen, alone.grid)
             maps.append(moved.reshape(len(own), -1))
         logits = [alone.logits, *(logits for _, logits in detected)]

@@ -182,7 +182,14 @@ class ModelFolder:
         return cls(path, config, calibration, space, networks, version, anatomy, is_fast)
 
 
-def _check_files(path: Path, names: tuple[str, ...], what: str, hashed: Hasher, only: Sequence[str] | None = None) -> None:
+def files_in(path: Path) -> tuple[str, ...]:
+    """What a model that is written to this folder replaces, with an earlier one's detectors."""
+    return (*FILES, *(file.name for file in path.glob("detector-*.safetensors")))
+
+
+def _check_files(
+    path: Path, names: tuple[str, ...], what: str, hashed: Hasher, only: Sequence[str] | None = None
+) -> None:
     for name in names:
         if not (path / name).is_file():
             raise CxrdraftError(f"{path} is not {what}: it has no {name}.")

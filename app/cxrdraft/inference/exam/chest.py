@@ -37,6 +37,7 @@ class Chest:
     """`pixels` are the whole picture, corrected. `anatomy` is None where none could be made out."""
 
     pixels: Pixels
+    lungs: Pixels  # the box around them
     square: Square
     judgement: Judgement
     anatomy: Anatomy | None
@@ -69,7 +70,7 @@ def find_chest(radiograph: Radiograph, check: ViewCheck, size: int) -> Chest:
     lungs = part_of(part_of(pixels, square.crop), (anatomy or USUAL).lungs)
     if slice_likeness(lungs) > (1 if judgement.is_familiar and anatomy else _UNFAMILIAR_SLICE):
         raise RefusalError("not_chest", _FEW_GREYS if has_few_greys(lungs) else _SLICE)
-    return Chest(pixels, square, judgement, anatomy)
+    return Chest(pixels, lungs, square, judgement, anatomy)
 
 
 def cropped(

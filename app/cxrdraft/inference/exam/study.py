@@ -60,11 +60,11 @@ class Exam:
     warnings: tuple[Caution, ...]
 
 
-def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
-    """The usable films as squares of `size`; a `RefusalError` if there are none."""
+def examine(files: Sequence[bytes], check: ViewCheck) -> Exam:
+    """The usable films as squares for the model of `check`; a `RefusalError` if there are none."""
     limits.check_study([len(file) for file in files])
     if len(files) == 1:  # the usual request, which is spared a second reading of its header
-        view, identity = read_view(0, files[0], check, size)
+        view, identity = read_view(0, files[0], check)
         return Exam((view,), (_image(identity, True, True, None),), identity, view.warnings)
     start = time.monotonic()
     identities = [read_identity(file) for file in _in_time(files, start)]
@@ -75,7 +75,7 @@ def examine(files: Sequence[bytes], check: ViewCheck, size: int) -> Exam:
     refusals: dict[int, RefusalError] = {}
     for index in _in_time(sorted(range(len(files)), key=lambda i: not named[i]), start):
         try:
-            view, _ = read_view(index, files[index], check, size)
+            view, _ = read_view(index, files[index], check)
         except RefusalError as error:
             # A copy, because the traceback would keep each file's pixels alive.
             refusals[index] = RefusalError(error.code, error.detail)

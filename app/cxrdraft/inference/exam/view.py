@@ -55,9 +55,9 @@ class View:
         return self.pose.to_sent(left + x * (right - left), top + y * (bottom - top))
 
 
-def read_view(index: int, data: bytes, check: ViewCheck, size: int) -> tuple[View, Identity | None]:
-    """The chest in a file as a square of `size`, and whose it is; or a `RefusalError`."""
-    detectors = check.model.config.detectors
+def read_view(index: int, data: bytes, check: ViewCheck) -> tuple[View, Identity | None]:
+    """The chest in a file as the model's networks are shown it, and whose it is; or a `RefusalError`."""
+    size, detectors = check.model.config.size, check.model.config.detectors
     side = max([side_for(size), *(round(each.size / _ENOUGH) for each in detectors)])
     radiograph = read_radiograph(data, side)
     chest = find_chest(radiograph, check, size)
@@ -83,6 +83,6 @@ def read_view(index: int, data: bytes, check: ViewCheck, size: int) -> tuple[Vie
         *radiograph.warnings,
         *(caution for caution, is_so in found.items() if is_so),
         *out_of_view(view.anatomy),
-        *poor_quality(part_of(part_of(chest.pixels, chest.square.crop), view.anatomy.lungs)),
+        *poor_quality(chest.lungs),
     )
     return replace(view, warnings=warnings), identity

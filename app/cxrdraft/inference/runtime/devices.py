@@ -61,7 +61,9 @@ def _fault(device: str) -> str | None:
     import torch
 
     try:
-        torch.ones(1, device=device).add(1).item()
+        # cuDNN and cuBLAS each drop old cards in their own time.
+        ones = torch.ones(8, 8, 8, 8, dtype=torch.float16, device=device)
+        (torch.conv2d(ones, ones).sum() + (ones @ ones).sum()).item()
     except (RuntimeError, AssertionError) as error:
         reason = str(error).partition("\n")[0]
         return f"torch {torch.__version__} cannot use the GPU: {reason}. See docs/deployment.md."

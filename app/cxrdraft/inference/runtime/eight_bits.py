@@ -78,7 +78,9 @@ def _convolution(net: Weights, name: str, norm: str, before: Floats, after: Floa
     # radiograph are alike, so the errors cancel, which makes them three times smaller.
     sums = np.rint((kernels.reshape(len(kernels), -1) / scales[:, None]).cumsum(1))
     return {
-        f"{name}.levels": np.diff(sums, prepend=np.float32(0)).astype(np.int8).reshape(kernels.shape),
+        f"{name}.levels": np.diff(sums, prepend=np.float32(0))
+        .astype(np.int8)
+        .reshape(kernels.shape),
         f"{name}.scales": scales,
         f"{name}.offsets": np.rint(bias / scales).clip(-(2**30), 2**30).astype(np.int32),
     }

@@ -1,6 +1,7 @@
 """Work that needs torch, which the light install leaves out."""
 
 import pkgutil
+import sys
 from importlib.util import find_spec
 from typing import Any
 
@@ -21,7 +22,12 @@ def require_torch(work: str) -> None:
 
 
 def call_apart(function: str, *arguments: object) -> Any:
-    """Call "module:name" in a process of its own, which takes torch's memory with it at its end."""
+    """Call "module:name" in a process of its own, which takes torch's memory with it at its end.
+
+    A process that has torch already calls it itself.
+    """
+    if "torch" in sys.modules:
+        return _call(function, *arguments)
     import loky
 
     with loky.ProcessPoolExecutor(1) as apart:

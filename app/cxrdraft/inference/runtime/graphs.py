@@ -59,7 +59,9 @@ class Network:
         for attribute, path in self.files.items():
             try:
                 with safe_open(path, "numpy") as file:
-                    found |= {f"{attribute}.{name}": read(file, name) for name in file.offset_keys()}
+                    found |= {
+                        f"{attribute}.{name}": read(file, name) for name in file.offset_keys()
+                    }
             except SafetensorError as error:
                 raise CxrdraftError(f"{path} is damaged. Restore the model.") from error
         return found

@@ -9,8 +9,10 @@ from dataclasses import replace
 import faiss
 import numpy as np
 
+from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.ensemble import Ensemble
 from cxrdraft.inference.exam.study import Exam
+from cxrdraft.inference.preprocess import Square
 from cxrdraft.lab.gpu_check.check import Check
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.requests import Options
@@ -22,25 +24,36 @@ _THREADS = 8
 
 
 def check_encoder(cpu: Drafter, exam: Exam, device: str) -> Iterator[Check]:
-    """Torch on the device against ONNX Runtime, and against itself."""
-    encoder, square = Ensemble(cpu.model, device, in_torch=True), exam.views[0].square
+    """Every network in torch on the device, against ONNX Runtime and against itself."""
+    config = cpu.model.config.model_copy(update={"eight_bits": False})
+    in_floats = Ensemble(replace(cpu.model, config=config), "cpu")
+    encoder = Ensemble(cpu.model, device, in_torch=True)
     count = encoder.batch + 3  # a whole batch, and part of another
-    squares = [replace(square, pixels=np.roll(square.pixels, i)) for i in range(count)]
-    ours, theirs = encoder.encode(squares), cpu.encode(squares)
+    squares = [_shifted(exam.views[0].square, by) for by in range(count)]
+    ours, theirs = encoder.encode(squares), in_floats.encode(squares)
 
-    def probabilities(by: Drafter) -> list[float]:
-        report = by.compose(exam, by.encode([square]), Options())
-        return [finding.probability or 0 for finding in report.findings]
+    def probabilities(encoding: Encoding) -> list[float]:
+        findings = cpu.weigh(exam, [encoding], Options()).findings
+        return [finding.probability or 0 for finding in findings.values()]
 
-    moved = np.subtract(probabilities(Drafter(cpu.model, cpu.bank, encoder)), probabilities(cpu))
-    limit = 0.03 if cpu.model.config.detectors else 0.01  # the CPU has those in eight bits
+    moved = np.subtract(probabilities(ours[0]), probabilities(theirs[0]))
+    limit = 0.03 if config.detectors else 0.01  # the CPU has those in eight bits
     yield Check("encoder, largest change of a probability", abs(moved).max(), limit)
-    patches = [abs(a.patches - b.patches).max() for a, b in zip(ours, theirs, strict=True)]
-    yield Check("encoder, largest change in a patch's vector", float(np.max(patches)), 0.02)
+    pairs = list(zip(ours, theirs, strict=True))
+    patches = np.max([abs(a.patches - b.patches).max() for a, b in pairs])
+    yield Check("encoder, largest change in a patch's vector", float(patches), 0.02)
+    maps = np.max([abs(a.maps - b.maps).mean() for a, b in pairs])
+    yield Check("encoder, mean change in the findings' maps", float(maps), 0.06)
     with ThreadPoolExecutor(_THREADS) as threads:
         alone = threads.map(lambda one: encoder.encode([one])[0], squares)
         unlike = sum(a.to_bytes() != b.to_bytes() for a, b in zip(ours, alone, strict=True))
     yield Check("encoder, films that differ in a batch and from several threads", unlike, 0)
+
+
+def _shifted(square: Square, by: int) -> Square:
+    """Another film for each network."""
+    shown = tuple(_shifted(each, by) for each in square.for_detectors)
+    return Square(np.roll(square.pixels, by), square.crop, shown)
 
 
 def check_index(cpu: Drafter, exam: Exam, device: str, with_faiss: bool) -> Iterator[Check]:

@@ -75,7 +75,7 @@ def _with_logits(
     check, encoder, refused = ViewCheck(model), Ensemble(model, device), Counter[str]()
     for labelled in tqdm(films, "calibrating", unit="film", mininterval=5, disable=None):
         try:
-            exam = examine([labelled.film.path.read_bytes()], check, model.config.size)
+            exam = examine([labelled.film.path.read_bytes()], check)
         except RefusalError as refusal:
             refused[refusal.code] += 1
         except FileNotFoundError:
@@ -98,6 +98,6 @@ def with_calibration(
     model: folder.ModelFolder, calibration: Calibration, out: Path
 ) -> folder.ModelFolder:
     """Write the model with another calibration to `out`, which may be its own folder."""
-    with replacing(out, folder.FILES) as new:
+    with replacing(out, folder.files_in(out)) as new:
         model.write_like(new, model.config, calibration)
     return folder.ModelFolder.open(out)

@@ -60,7 +60,7 @@ def train(
     if recipe.role == "encoder":
         projections = align(recipe, network, cache, training, val, start)
         parts = dict(zip((folder.PATCH, folder.SENTENCE), projections, strict=True))
-    with replacing(out, folder.FILES) as new:
+    with replacing(out, folder.files_in(out)) as new:
         shutil.copyfile(view_check, new / folder.SCREEN)
         save_weights(
             network, new / trained.file, () if recipe.backbone.is_tuned else ("backbone.",)
