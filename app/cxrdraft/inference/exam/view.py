@@ -56,7 +56,7 @@ class View:
 
 
 def read_view(index: int, data: bytes, check: ViewCheck) -> tuple[View, Identity | None]:
-    """The chest in a file as the model's networks are shown it, and whose it is; or a `RefusalError`."""
+    """The chest in a file as each network is shown it, and whose it is; or a `RefusalError`."""
     size, detectors = check.model.config.size, check.model.config.detectors
     side = max([side_for(size), *(round(each.size / _ENOUGH) for each in detectors)])
     radiograph = read_radiograph(data, side)
