@@ -144,7 +144,7 @@ def test_only_a_reader_changes_what_was_signed_and_can_go_back_to_it(store):
         store.history.add(Save(report(id=draft.id), 2, program), ())
     back = store.history.abandon(draft.id, 2, JANE)
     assert (back.report.version, back.report.text) == (3, signed.report.text)
-    assert store.history.as_signed(back) == store.history.last_signed(draft.id) == signed
+    assert store.history.as_signed(back) == store.history.last_signed(back) == signed
     assert listed(store, state=["signed"]) == [draft.id]
     details = [entry.detail for entry in read_audit(store.database, AuditQuery())]
     assert details == ["amendment abandoned", None, "final; contradictions overruled"]

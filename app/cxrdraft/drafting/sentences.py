@@ -81,7 +81,7 @@ def _sentences(line: str, heading: str | None) -> tuple[Part, ...]:
     texts = (line[start:end] for start, end in split_sentences(line))
     read = ((text, read_line(text, heading)) for text in texts)
     return tuple(
-        Part(text if parsed == read_line(text) else f"{heading}: {text}", parsed)
+        Part(text if parsed == read_line(text, None) else f"{heading}: {text}", parsed)
         for text, parsed in read
     )
 

@@ -1,6 +1,6 @@
 """Drafts and their versions, as rows hold them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -9,12 +9,24 @@ from cxrdraft.exchange.uids import analysed, document_uid
 from cxrdraft.imaging.radiograph import Identity
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.version import ReportVersion
-from cxrdraft.store.database import equals
 from cxrdraft.store.tables import drafts, versions
 
 Stored = TypeVar("Stored", bound=Report)
 
 _PATIENT = ("patient_id", "issuer", "patient_name", "birth_date", "sex", "accession")
+_LAST = 2**31 - 1
+# Built once: every save and every opening runs it, and building it costs more than running it.
+_VERSION = (
+    sa.select(drafts, versions.c.report.label("saved"), versions.c.predecessor.label("replaces"))
+    .outerjoin(
+        versions,
+        (versions.c.report_id == drafts.c.id)
+        & versions.c.number.between(sa.bindparam("first"), sa.bindparam("last")),
+    )
+    .where(drafts.c.id == sa.bindparam("id"))
+    .order_by(versions.c.number.desc())
+    .limit(1)
+)
 
 
 @dataclass(frozen=True)
@@ -84,19 +96,17 @@ def read_version(
     connection: sa.Connection, report_id: str, number: int | None = None
 ) -> StoredVersion | None:
     """One version of a draft; by default the newest."""
-    row = connection.execute(drafts.select().where(equals(drafts.c.id, report_id))).first()
-    if row is None:
+    first, last = (0, _LAST) if number is None else (number, number)
+    asked = {"id": report_id, "first": first, "last": last}
+    row = None if "\0" in report_id else connection.execute(_VERSION, asked).first()
+    if row is None or (number and row.saved is None):
         return None
-    draft = stored_draft(row)
-    fields: dict[str, Any] = vars(draft) | {"report": ReportVersion.of(draft.report)}
-    first = StoredVersion(**fields)
-    query = versions.select().where(versions.c.report_id == report_id)
-    if number is not None:
-        query = query.where(versions.c.number == number)
-    if saved := connection.execute(query.order_by(versions.c.number.desc()).limit(1)).first():
-        report = load(ReportVersion, saved.report)
-        return replace(first, report=report, predecessor=saved.predecessor)
-    return None if number else first
+    identity = Identity.model_validate_json(row.identity) if row.identity else None
+    if row.saved is None:
+        report, predecessor = ReportVersion.of(load(Report, row.report)), row.predecessor
+    else:
+        report, predecessor = load(ReportVersion, row.saved), row.replaces
+    return StoredVersion(report, identity, row.study_uid, row.is_current, predecessor)
 
 
 def last_saved(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> StoredVersion | None:

@@ -21,6 +21,13 @@ from cxrdraft.store.stored import StoredVersion, last_saved, last_signed, load, 
 from cxrdraft.store.studies import study_changed
 from cxrdraft.store.tables import drafts, studies, versions
 
+_IS_DRAFT = drafts.c.id == sa.bindparam("draft")
+_ITS_STUDY = sa.select(drafts.c.study_uid).where(_IS_DRAFT).scalar_subquery()
+_LOCK_STUDY = (
+    studies.update().where(studies.c.study_uid == _ITS_STUDY).values(touched=studies.c.touched)
+)
+_TOUCH_DRAFT = drafts.update().where(_IS_DRAFT)
+
 
 class StaleError(CxrdraftError):
     """The version that was edited is not the newest. Nothing was written."""
@@ -80,13 +87,12 @@ class History:
             of_draft = equals(versions.c.report_id, report_id)
             return last_saved(connection, of_draft, versions.c.request == request)
 
-    def last_signed(self, report_id: str) -> StoredVersion | None:
+    def last_signed(self, stored: StoredVersion) -> StoredVersion | None:
         """The signed report of this draft's study, on whichever of its drafts; or of an upload."""
         with transaction(self._database) as connection:
-            first = read_version(connection, report_id, 0)
-            if first and first.study_uid:
-                return last_signed(connection, first.study_uid)
-            return own_signature(connection, report_id) if first else None
+            if stored.study_uid:
+                return last_signed(connection, stored.study_uid)
+            return own_signature(connection, stored.report.id)
 
     def as_signed(self, stored: StoredVersion) -> StoredVersion:
         """The version itself or, if it abandoned an amendment, the one that it returned to."""
@@ -176,10 +182,8 @@ def _lock(connection: sa.Connection, report_id: str, after: int, actor: Actor) -
 
     The study is locked and then the draft, as by a push. The draft's retention starts again.
     """
-    its_study = sa.select(drafts.c.study_uid).where(drafts.c.id == report_id).scalar_subquery()
-    lock = studies.update().where(studies.c.study_uid == its_study)
-    connection.execute(lock.values(touched=studies.c.touched))
-    connection.execute(drafts.update().where(drafts.c.id == report_id).values(touched=time.time()))
+    connection.execute(_LOCK_STUDY, {"draft": report_id})
+    connection.execute(_TOUCH_DRAFT, {"draft": report_id, "touched": time.time()})
     if not actor.can_sign and own_signature(connection, report_id):
         raise NotAReaderError
     newest = read_version(connection, report_id)

@@ -165,7 +165,7 @@ def _next(store: Store, engine: Engine, newest: StoredVersion, edit: Edit) -> Re
         ):
             raise Problem(422, "invalid_parameter", "carry_over: that draft is of another study.")
         report = engine.drafter.carry_over(earlier.report, report)
-    replaced = store.history.last_signed(own)
+    replaced = store.history.last_signed(newest)
     report = amending(report, replaced.report if replaced else None)
     if edit.addendum and edit.addendum.strip() and not replaced:
         raise Problem(409, "not_signed", "An addendum follows a signature. Edit the draft itself.")
