@@ -66,7 +66,9 @@ def load(folder: Path) -> Corpus:
         for image, labels in _radiologists(path).items():
             confirmed[image] |= labels
     devices = {
-        row.need("image"): {"support_devices": _yes(row, "support_devices")}
+        row.need("image"): {
+            label: _yes(row, label) for label in ("support_devices", "chest_drain") if row.get(label)
+        }
         for row in read_table(_DEVICES, ["image"])
     }
     subset = (folder / "images.csv").is_file()
@@ -94,7 +96,7 @@ def load(folder: Path) -> Corpus:
         )
     notes = []
     if any(study.id in devices for study in studies):
-        notes.append("The labels of support devices, on a few hundred films, are model-labelled.")
+        notes.append("The labels of tubes, lines and drains are model-labelled.")
     if not subset:
         notes.append("The default model was trained on NIH films from both of NIH's own splits.")
         notes += [] if (folder / "test_list.txt").is_file() else [splits.NOTE]

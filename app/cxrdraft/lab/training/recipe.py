@@ -21,7 +21,8 @@ from cxrdraft.inference.folder import DETECTOR_NAME, BackboneSpec, ModelConfig, 
 from cxrdraft.inference.preprocess import Crop
 
 COMMON_LABELS = ("normal", "ap_projection", "older")  # outputs of every network
-CONFIRMED = "confirmed"  # in `emphasis`: a film that radiologists labelled
+# In `emphasis`: a film that radiologists labelled; one with a drain or a pneumothorax, but not both.
+CONFIRMED, DRAIN_MISLEADS = "confirmed", "drain_misleads"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -16,7 +16,7 @@ from cxrdraft.lab.training.augment import posed, reprocessed, toned
 from cxrdraft.lab.training.examples import Example, LabelledFilm
 from cxrdraft.lab.training.film_cache import FilmCache
 from cxrdraft.lab.training.passes import BackboneOutputs
-from cxrdraft.lab.training.recipe import CONFIRMED, Recipe, TrainingStage
+from cxrdraft.lab.training.recipe import CONFIRMED, DRAIN_MISLEADS, Recipe, TrainingStage
 from cxrdraft.lab.training.synthetic_nodules import with_nodule
 from cxrdraft.lab.training.synthetic_pneumothorax import with_pneumothorax
 from cxrdraft.lab.training.synthetic_tubes import with_tubes
@@ -92,7 +92,10 @@ class FilmStream(Dataset[Shown]):
 
 def _share(stage: TrainingStage, film: LabelledFilm) -> float:
     """How often one epoch shows the film."""
-    has = {label for label, present in film.study.labels.items() if present}
+    labels = film.study.labels
+    has = {label for label, present in labels.items() if present}
+    if {labels.get("chest_drain"), labels.get("pneumothorax")} == {True, False}:
+        has.add(DRAIN_MISLEADS)
     has |= {CONFIRMED} if film.study.confirmed else set()
     emphasis = max((stage.emphasis[name] for name in has & stage.emphasis.keys()), default=1)
     return emphasis * stage.shares.get(film.source, stage.shares.get(film.source.split("/")[0], 1))

@@ -29,12 +29,14 @@ def with_pneumothorax(
     # The collapsed lung is the same shape, smaller, about a point low on its inner side.
     rows, columns = np.nonzero(lung)
     root = np.array([np.quantile(rows, random.uniform(0.6, 1)), columns.mean() - outward * 9])
-    growth = 1 + np.exp(random.uniform(np.log(0.07), np.log(0.5))) * np.array(
-        [1, random.uniform(0.4, 1.3)]
-    )
+    collapse = np.exp(random.uniform(np.log(0.06), np.log(0.9)))
+    growth = 1 + collapse * np.array([random.uniform(0.6, 1), random.uniform(0.4, 1.3)])
     outline = ndimage.gaussian_filter(lung.astype(np.float32), 2.5)
     collapsed = ndimage.affine_transform(outline, growth, root * (1 - growth), order=1)
-    extent = outline * np.clip((root[0] - np.arange(LUNG_GRID)[:, None]) / 12, 0, 1)
+    # Air rises, and reaches the base only when there is much. The lung stays on the mediastinum.
+    cells = np.arange(LUNG_GRID)
+    above = np.clip((root[0] + 25 * collapse - cells[:, None]) / 12, 0, 1)
+    extent = outline * above * np.clip((cells - root[1]) * outward / 4, 0, 1)
     collapsed, extent = (_enlarged(a, size) for a in (collapsed, extent))
     beyond = (0.5 - collapsed) * size / 10  # about the pixels from the pleural line
     extent = np.clip(extent * 3 - 1, 0, 1)
@@ -45,6 +47,8 @@ def with_pneumothorax(
     empty = ndimage.gaussian_filter(ndimage.grey_opening(pixels, max(2, size // 80)), 0.6)
     empty += (pixels - empty) * random.uniform(0.1, 0.9)
     pixels += air * (empty * random.uniform(0.72, 0.98) - random.uniform(0, 4) - pixels)
+    denser = np.clip(0.5 - beyond, 0, 1) * np.clip(1 + beyond / (size / 20), 0, 1) * extent
+    pixels += denser * collapse * random.uniform(0, 30)
     pixels += np.exp(-((beyond / random.uniform(0.6, 1.1)) ** 2)) * extent * random.uniform(4, 22)
     y, x = np.array(np.nonzero(air > 0.5)) / size
     region = "pneumothorax", (x.min(), y.min(), x.max(), y.max())
