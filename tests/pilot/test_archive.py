@@ -226,6 +226,20 @@ def test_redaction(text, kept):
     assert {name: " ".join(body.split()) for name, body in sections.items()} == {"findings": kept}
 
 
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [("Иванов^Юрий", "iwanoff"), ("山田^太郎", "yamada"), ("محمد", "mohamed"), ("Νίκος", "nikos")],
+)
+def test_a_name_in_another_script_goes_however_it_is_spelled(name, typed):
+    sections = redacted_sections(f"FINDINGS: The lungs of {typed} are clear.", [name])
+    assert sections == {"findings": "The lungs of XXXX are clear."}
+
+
+def test_a_latin_name_with_accents_costs_no_rare_word():
+    text = "There is lymphangitic spread."
+    assert redacted_sections(f"FINDINGS: {text}", ["Wałęsa^Nguyễn"]) == {"findings": text}
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(
     name=st.text("bcdfgjkqvwzéø", min_size=4, max_size=9),

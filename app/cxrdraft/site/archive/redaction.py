@@ -43,6 +43,7 @@ def redacted_sections(report: str, personal: Iterable[str]) -> dict[str, str]:
     words += ["".join(pair) for pair in pairwise(words)]  # O'Neil as ONeil, De Long as Delong
     names = {spelling for word in words if len(word) > 1 for spelling in _spellings(word)}
     numbers = {value for value in values if len(value) > 2 and re.search(r"\d", value)}
+    any_spelling = not all(map(_is_latin, names))
     sections = {}
     for section, text in sections_of(unicodedata.normalize("NFC", report)).items():
         for number in sorted(numbers, key=len, reverse=True):
@@ -50,7 +51,7 @@ def redacted_sections(report: str, personal: Iterable[str]) -> dict[str, str]:
         text = without_numbers(text)
         cuts = [0, *(start for start, _ in split_sentences(text)[1:]), len(text)]
         sentences = (text[start:end] for start, end in pairwise(cuts))
-        text = "".join(_without_names(sentence, names) for sentence in sentences)
+        text = "".join(_without_names(sentence, names, any_spelling) for sentence in sentences)
         sections[section] = re.sub(f"{BLANK}(?:-{BLANK})+", BLANK, text)
     return sections
 
@@ -62,14 +63,23 @@ def _spellings(word: str) -> set[str]:
     return {word.translate(_UMLAUTS), plain, plain.translate(_STROKED)}
 
 
+def _is_latin(word: str) -> bool:
+    return all(
+        unicodedata.name(letter, "").startswith("LATIN") for letter in word if letter.isalpha()
+    )
+
+
 def _without(number: str, text: str) -> str:
     if number.casefold() not in text.casefold():  # spares compiling a pattern for each study
         return text
     return re.sub(rf"(?<!\w){re.escape(number)}(?!\w)", BLANK, text, flags=re.IGNORECASE)
 
 
-def _without_names(sentence: str, names: set[str]) -> str:
-    """A name that is also a word, such as Small or Long, stays only where it is that word."""
+def _without_names(sentence: str, names: set[str], any_spelling: bool) -> str:
+    """A name that is also a word, such as Small or Long, stays only where it is that word.
+
+    With `any_spelling`, every unknown word goes: no rule tells how someone will spell 山田 or محمد.
+    """
     known, about_people = vocabulary(), bool(_ABOUT_PEOPLE.search(sentence))
     words = list(_WORD.finditer(sentence))
     is_name = [not names.isdisjoint(_spellings(word[0])) for word in words]
@@ -89,7 +99,8 @@ def _without_names(sentence: str, names: set[str]) -> str:
         elif len(text) == 1 or _ABOUT_PEOPLE.fullmatch(text):
             blanked = is_name[n] or (len(text) == 1 and about_people and text.isupper())
         else:
-            blanked = is_name[n] or about_people or not (text.islower() and text.isascii())
+            is_plain = text.islower() and text.isascii()
+            blanked = is_name[n] or about_people or any_spelling or not is_plain
         if blanked:
             pieces += [sentence[done : word.start()], BLANK]
             done = word.end()
