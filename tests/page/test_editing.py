@@ -169,6 +169,27 @@ def test_keys_give_details_and_add_what_the_model_does_not_judge(hospital, page)
         expect(lines(page, saying=words)).to_have_count(1)
 
 
+def test_enter_splits_a_line_and_no_key_repeats_a_readers_line(hospital, page):
+    study, first, second = hospital.study(), "Small pleural effusion", "old rib fracture"
+    hospital.open(page, study)
+    page.keyboard.press("a")
+    editor = page.get_by_label("Sentence", exact=True)
+    editor.fill(f"{first} {second}")
+    editor.evaluate("(box, at) => box.setSelectionRange(at, at)", len(first))
+    press(page, "Enter")
+    expect(editor).to_have_value(second)
+    assert editor.evaluate("box => box.selectionStart") == 0
+    page.keyboard.press("Escape")
+    own = page.locator("[data-section=findings] [data-owner=reader] .text")
+    expect(own).to_have_text([first, second])
+
+    own.first.click()
+    page.keyboard.press("l")
+    expect(toast(page)).to_have_text("Type the side into the line")
+    expect(editor).to_have_value(first)
+    assert hospital.current(study).json()["version"] == 1
+
+
 def test_another_wording_keeps_its_source_and_a_rewritten_one_has_none(hospital, page):
     hospital.open(page, hospital.study(cardiomegaly=SURE))
     page.locator("[data-section=findings] .line[data-affirms]").click()

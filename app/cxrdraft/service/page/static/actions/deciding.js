@@ -51,8 +51,25 @@ export function detailsOf(session, { finding: name, key }) {
   );
 }
 
+/** Open the chosen line for typing. @param {Session} session @param {string} what */
+function typeInstead(session, what) {
+  if (session.locked) throw new Error(session.locked);
+  const { section, sentence } = session.row ?? {};
+  if (!section || !sentence) return;
+  session.typing = { section, from: refOf(sentence), text: sentence.text, was: sentence.text };
+  toast(`Type the ${what} into the line`);
+  changed();
+}
+
+/** No key changes a reader's line, so a detail for it would make a second one. @param {Session} session @param {Subject} subject */
+function isOnOwnLine({ row, open }, { finding, key }) {
+  const states = row?.sentence?.owner === "reader" && row.sentence.affirms.includes(finding);
+  return states && !open.some((question) => question.key === key);
+}
+
 /** Give one detail, or with none withdraw it. @param {Session} session @param {Subject} subject @param {keyof Details} detail @param {string | number} [value] */
 function give(session, subject, detail, value, onwards = false) {
+  if (isOnOwnLine(session, subject)) return typeInstead(session, detail === "level" ? "zone" : detail);
   if (value === "resolved") return settle(session, subject, { state: "absent", change: value }, onwards);
   if (value) return settle(session, subject, { state: "present", [detail]: value }, onwards);
   const state = session.finding(subject.finding)?.state === "absent" ? "absent" : "present";
@@ -82,15 +99,11 @@ export function cycle(session, detail) {
 /** @param {Session} session */
 export async function measure(session, subject = session.targets.refined) {
   if (!subject) throw new Error("Choose a finding first.");
-  const { section, sentence } = session.row ?? {};
+  const sentence = session.row?.sentence;
   // Such a line would not take the size, which would then be in the codes alone.
   const several = (session.finding(subject.finding)?.instances?.length ?? 0) > 1;
-  if (section && sentence?.affirms.includes(subject.finding) && (several || sentence.owner === "reader")) {
-    if (session.locked) throw new Error(session.locked);
-    session.typing = { section, from: refOf(sentence), text: sentence.text, was: sentence.text };
-    toast("Type the size into the line");
-    return changed();
-  }
+  if (sentence?.affirms.includes(subject.finding) && (several || sentence.owner === "reader"))
+    return typeInstead(session, "size");
   const now = detailsOf(session, subject).millimetres;
   const given = await ask("measurement", { millimetres: String(now ?? "") });
   const size = given && millimetresIn(given.millimetres);

@@ -96,7 +96,7 @@ export const KEYS = {
     ["V", "Choose places with the arrows; Shift pans", { v: (s) => stepPlace(s, [0, 0]) }],
   ],
   "While typing": [
-    ["Enter", "Next line. On an empty one, stop", {}],
+    ["Enter", "Next line, or split this one. On an empty one, stop", {}],
     ["Tab", "Take the offered sentence", {}],
     ["↓ ↑", "Another offer, or another line", {}],
     ["Esc", "Close the offers; then leave the line as it was", {}],

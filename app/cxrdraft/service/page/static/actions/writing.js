@@ -1,6 +1,6 @@
 // Writing: typing, pasting, removing and moving lines, and the fields above them.
 
-import { announce, toast } from "../browser/dom.js";
+import { $, announce, toast } from "../browser/dom.js";
 import { changed } from "../browser/events.js";
 import { fieldOf, indexOf, refOf, SECTIONS } from "../logic/changes.js";
 import { moved, rowKey } from "../logic/rows.js";
@@ -75,16 +75,23 @@ export function finishTyping(session, offer) {
   else choose(session, typing.from ? { row: `${typing.section} ${typing.from}` } : session.chosen);
 }
 
-/** @param {Session} session @param {{section: SectionName, from?: string, was?: string, after?: string, text: string}} typed @param {Line} [offer] */
-function write(session, { section, from, was, after, text }, offer) {
+/**
+ * `rest` starts a line of its own after `text`, and that line is then the chosen one.
+ * @param {Session} session
+ * @param {{section: SectionName, from?: string, was?: string, after?: string, text: string, rest?: string}} typed
+ * @param {Line} [offer]
+ */
+function write(session, { section, from, was, after, text, rest = "" }, offer) {
   const { report, rows } = session;
   const old = report.sections[section][indexOf(report.sections[section], from)];
   const linesOf = (/** @type {string} */ words) =>
     splitSentences(words).map((text) => ({ text, id: randomId() }));
   const [own, ...others] = splitParts(text, section);
+  const following = linesOf(rest);
   /** @type {Line[]} */
   const to = [
     ...linesOf(own.text),
+    ...following,
     ...(offer ? [{ text: offer.text, source: offer.source, region: offer.region, id: randomId() }] : []),
   ];
   const heir = to.find((line) => line.text === old?.text) ?? (old?.owner === "reader" ? to.at(0) : undefined);
@@ -98,7 +105,7 @@ function write(session, { section, from, was, after, text }, offer) {
     return text ? [change] : [];
   });
   session.outbox.add(...(to.length || old ? [{ section, from, was, after, to }] : []), ...further);
-  const last = to.at(-1);
+  const last = following.at(0) ?? to.at(-1);
   choose(
     session,
     last
@@ -112,6 +119,19 @@ export function newLine(session, offer) {
   const { section, text = "" } = session.typing ?? {};
   finishTyping(session, offer);
   if (section && (offer || text.trim()) && !session.locked) add(session, section);
+}
+
+/** Enter within a line: go on typing at the start of its second part. @param {Session} session @param {number} at */
+export function splitLine(session, at) {
+  const { typing } = session;
+  if (!typing?.section) return;
+  const [text, rest] = [typing.text.slice(0, at), typing.text.slice(at)];
+  if (!text.trim() || !rest.trim()) return newLine(session);
+  session.typing = null;
+  session.suggested = { offers: [], index: 0 };
+  write(session, { ...typing, text, rest });
+  edit(session);
+  /** @type {HTMLTextAreaElement} */ ($("editor")).setSelectionRange(0, 0);
 }
 
 /** Go on typing in the sentence above or below. @param {Session} session @param {number} by */

@@ -8,7 +8,7 @@ import {
   takeOffer,
   typeInLine,
 } from "../actions/suggesting.js";
-import { cancelTyping, editNeighbour, newLine, typeInField } from "../actions/writing.js";
+import { cancelTyping, editNeighbour, splitLine, typeInField } from "../actions/writing.js";
 import { attempt, h, kbd, targetOf } from "../browser/dom.js";
 import { fieldOf } from "../logic/changes.js";
 import { capital } from "../logic/words.js";
@@ -73,7 +73,7 @@ function inLine(session, event) {
   const { value, selectionStart, selectionEnd, offsetHeight } = targetOf(event);
   const offered = session.suggested.offers.length > 0;
   const by = { ArrowUp: -1, ArrowDown: 1 }[key];
-  if (key === "Enter") return () => newLine(session);
+  if (key === "Enter") return () => splitLine(session, selectionEnd ?? value.length);
   if (key === "Escape") return () => (offered ? closeOffers(session) : cancelTyping(session));
   if (key === "Backspace") return !value && !repeat && (() => editNeighbour(session, -1));
   if (shiftKey) return false;
