@@ -117,6 +117,8 @@ def test_a_late_sr_changes_no_signed_report_and_raises_an_alarm_if_grave(service
         push(service, vendor_sr(image, result))
         until(lambda: not count_jobs(service.app.state.store.database).get("detect"))
         assert f"cxrdraft_late_findings_total {alarms}.0" in service.client.get("/metrics").text
+        signed = service.client.get(f"/reports/{first['id']}/current").json()
+        assert signed["late_findings"] == ["free_air"] * alarms
     assert current(service, study, "Bones")["id"] == first["id"]
 
 

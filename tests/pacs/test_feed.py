@@ -11,7 +11,7 @@ from cxrdraft.store import tables
 from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.pilot import read_returned
 from cxrdraft.store.versions import ReportedElsewhereError
-from pacs.feed import correction, final, merge, message, order, pid
+from pacs.feed import correction, final, merge, message, order, pid, segment
 from pacs.ward import DAY, Ward, patient_of, tiny
 from pacs_samples import rejection_note
 from serving import new_database
@@ -95,6 +95,37 @@ def test_what_is_said_of_another_patient_or_study_changes_nothing(ward):
     others = order("ACC1", "B", "CA"), final("ACC1", "Mass.", "B"), order("ACC2", control="CA")
     assert ward.hear(order("ACC1"), *others, correction("B", "Other^Name")) == ["AA"] * 5
     assert (ward.current(STUDY), ward.listed()) == before
+
+
+def pdf(accession, kind="ED", value="^AP^PDF^Base64^JVBERg=="):
+    request = segment("OBR", _3=accession, _25="F")
+    return message("ORU^R01", pid("A"), request, segment("OBX", _2=kind, _5=value))
+
+
+@pytest.mark.parametrize(
+    "sent", [pdf("ACC1"), pdf("ACC1", "RP", "report.pdf^RIS")], ids=["ED", "RP"]
+)
+def test_a_final_that_is_only_a_pdf_ends_the_study_and_is_no_priors_text(ward, sent):
+    both(ward, "images", sent)
+    assert STUDY in ward.listed(state=["reported"])
+    with pytest.raises(ReportedElsewhereError):
+        ward.save(ward.current(STUDY), "Clear.")
+    film(ward, LATER)
+    assert ward.prior(LATER) is None and not list(read_returned(ward.store.database))
+    ward.wait(1)
+    assert ward.hear(final("ACC1", "", status="X")) == ["AA"]
+    assert ward.listed()[STUDY].state == "unread"
+
+
+def test_a_pdf_replaces_no_text_of_theirs_or_ours(ward):
+    both(ward, "images", final("ACC1", "Left mass."))
+    ward.wait(1)
+    ward.hear(pdf("ACC1"))
+    film(ward, LATER)
+    assert ward.prior(LATER).text == "Left mass."
+    ward.save(ward.current(LATER), "Clear.")
+    assert ward.hear(pdf("ACC2")) == ["AA"]
+    assert ward.store.record(ward.current(LATER)).final is None
 
 
 @either_order

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from cxrdraft.store.detections import keep_late_findings
 from drafts import SURE
 from pacs import feed
 from pacs_samples import film, lateral, read, texts
@@ -43,6 +44,21 @@ def empty(drafter):
     seen = {}
     with serving(steered(drafter, seen), **SETTINGS) as service:
         yield Hospital(service, seen)
+
+
+def test_a_detectors_result_after_the_signature_is_shown(hospital, page):
+    study = hospital.study()
+    hospital.open(page, study)
+    draft = hospital.current(study)
+    report_id, service = draft.json()["id"], hospital.service
+    headers = {"Authorization": "Bearer ben-key", "If-Match": draft.headers["etag"]}
+    answer = service.client.post(
+        f"/reports/{report_id}/versions", json={"sign": True}, headers=headers
+    )
+    assert answer.json()["late_findings"] == []
+    keep_late_findings(service.app.state.store.database, report_id, {"pneumothorax", MARKUP})
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(alert(page, "late").locator("li")).to_have_text([MARKUP, "Pneumothorax"])
 
 
 def test_the_worklist_is_read_with_one_key_a_study_and_one_a_question(empty, page):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from pydantic import Field
+
 from cxrdraft.dates import read_moment
 from cxrdraft.errors import RefusalError
 from cxrdraft.reports.value import Value
@@ -38,14 +40,15 @@ class IncomingReport(Filed):
     """`issued` is in seconds since the epoch. `origin` says where a person can find the report, and
     `personal` holds names and numbers that came with it.
 
-    `text` is empty where the report lies in a PDF or elsewhere. One that is `withdrawn` takes back
-    the study's earlier report, and one whose status is `addendum` adds to it.
+    `text` is empty where the report is elsewhere, such as in a PDF that is `attached`. One that is
+    `withdrawn` takes back the study's earlier report, and an `addendum` adds to it.
     """
 
     text: str
     signed: bool
     withdrawn: bool = False
     addendum: bool = False
+    attached: bool = Field(default=False, exclude=True)
     issued: float | None = None
     origin: str = ""
     personal: tuple[str, ...] = ()
@@ -65,10 +68,11 @@ def last_word(reports: Iterable[IncomingReport]) -> IncomingReport | None:
     """A study's signed report, after all corrections.
 
     A later report replaces an earlier one, unless it is only an addendum to it or takes it back.
+    One without text, such as a PDF of the same report, leaves the earlier text.
     """
     last = None
     for report in sorted(reports, key=lambda report: report.issued or 0):
-        if last and (report.addendum or _ADDENDUM.match(report.text)):
+        if last and (report.addendum or not report.text or _ADDENDUM.match(report.text)):
             report = report.model_copy(update={"text": _with_addendum(last.text, report.text)})
         last = None if report.withdrawn else report
     return last

@@ -1,10 +1,12 @@
-"""The SRs in which a vendor's detector gave its results, kept as long as their study's images."""
+"""Detectors' results: their SRs, kept as long as the images, and what came after a signature."""
 
+import json
 from collections.abc import Mapping, Set
 
 import sqlalchemy as sa
 
 from cxrdraft.errors import RefusalError
+from cxrdraft.reports.version import ReportVersion
 from cxrdraft.store.database import equals, transaction, upsert
 from cxrdraft.store.jobs import DETECT, DRAFT, enqueue
 from cxrdraft.store.studies import lock_study
@@ -55,6 +57,24 @@ def ask_again(database: sa.Engine, study_uid: str, delay: float) -> None:
         lock_study(connection, study_uid)
         if not _has_job(connection, DETECT, study_uid):
             enqueue(connection, DETECT, study_uid, delay)
+
+
+def keep_late_findings(database: sa.Engine, report_id: str, findings: Set[str]) -> None:
+    """In place of any that the draft had."""
+    its = drafts.update().where(drafts.c.id == report_id)
+    with transaction(database) as connection:
+        connection.execute(its.values(late_findings=json.dumps(sorted(findings))))
+
+
+def late_findings(database: sa.Engine, report: ReportVersion) -> list[str]:
+    """Those that this version does not state."""
+    if report.status == "draft" and not report.amends:
+        return []
+    query = sa.select(drafts.c.late_findings).where(drafts.c.id == report.id)
+    with transaction(database) as connection:
+        kept = json.loads(connection.scalar(query) or "[]")
+    stated = {finding.name for finding in report.findings if finding.state == "present"}
+    return [name for name in kept if name not in stated]
 
 
 def _held(connection: sa.Connection, study_uid: str) -> dict[str, bytes]:

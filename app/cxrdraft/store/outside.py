@@ -54,7 +54,7 @@ def outside_final(
     if not theirs:
         return None
     signed = _signed_here(connection, film.study_uid)
-    theirs = [one for one in theirs if not any(is_copy(one[0].text, own) for own, _ in signed)]
+    theirs = [one for one in theirs if not any(_may_be_copy(one[0], own) for own, _ in signed)]
     if not signed or signed[-1][1]:
         return last_word(report for report, _ in theirs)
     own = signed[-1][0]
@@ -97,6 +97,11 @@ def _is_of_another(connection: sa.Connection, report: IncomingReport, film: Iden
         return False
     other = studies.c.study_uid == report.study_uid.replace("\0", "")
     return bool(connection.scalar(sa.select(sa.exists().where(other))))
+
+
+def _may_be_copy(report: IncomingReport, own: ReportVersion) -> bool:
+    """A PDF cannot be told from one of our own report."""
+    return is_copy(report.text, own) if report.text else not report.withdrawn
 
 
 def _signed_here(connection: sa.Connection, study_uid: str) -> list[tuple[ReportVersion, bool]]:

@@ -95,13 +95,15 @@ def read_outcomes(database: sa.Engine) -> Iterator[StudyOutcome]:
 
 
 def read_returned(database: sa.Engine) -> Iterator[IncomingReport]:
-    """Each once, under every number that its patient has had."""
+    """Each that can be read, once, under every number that its patient has had."""
     with transaction(database) as connection:
         merged = merged_numbers(connection)
     kept = returned_reports.c
     query = sa.select(kept.id, kept.report, sa.func.min(kept.received).label("received"))
     for row in _paged(database, query.group_by(kept.id, kept.report), kept.id):
         report = dated(row.report, row.received)
+        if not (report.text or report.withdrawn):
+            continue
         numbers = (number for own in report.patients for number in merged.get(own, [own]))
         yield report.model_copy(update={"patients": tuple(numbers)})
 

@@ -176,7 +176,8 @@ def _latest_elsewhere(connection: sa.Connection, study: Identity) -> Found | Non
     numbers = known.numbers(study)
     films = ((conform(known.of(film)), film) for film in remembered(connection, numbers))
     for other, film in sorted(films, key=_time, reverse=True):
-        if precedes(other, study) and (final := outside_final(connection, film, numbers)):
+        final = outside_final(connection, film, numbers) if precedes(other, study) else None
+        if final and final.text:
             return other, Prior.of("hospital", other, final.text, None)
     return None
 

@@ -127,6 +127,7 @@ drafts = Table(
     Column("prior", Text),  # the earlier study that it was read with
     Column("options", Text),  # what a study's draft was asked for with
     Column("void", Text),  # why it no longer counts: see voiding.py
+    Column("late_findings", Text),  # a JSON list of what a detector reported after the signature
     Column("signed", Boolean, nullable=False, server_default=false()),  # any of its versions
     Column("practice", Boolean, nullable=False, server_default=false()),
     Column("length", Text, nullable=False, server_default="full"),

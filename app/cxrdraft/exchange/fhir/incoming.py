@@ -72,6 +72,7 @@ def _report(report: Json, others: dict[str, Json]) -> IncomingReport:
         signed=is_signed(status),
         withdrawn=is_withdrawn(status),
         addendum=is_addendum(status),
+        attached=bool(report.get("presentedForm")),
         study_uid=uids[0].removeprefix("urn:oid:") if uids else "",
         accessions=filled(*(number.get("value", "") for number in numbers)),
         patients=filled(*(n.get("value", "") for n in identifiers(report.get("subject", {})))),

@@ -57,6 +57,7 @@ def _report(group: OrderGroup, reported: OrderGroup) -> IncomingReport:
         signed=bool(verdicts) and all(verdicts),
         withdrawn=bool(statuses) and all(map(is_withdrawn, statuses)),
         addendum=any(map(is_addendum, statuses)),
+        attached=any(result.get(2) in _ATTACHED for result in valid),
         study_uid=group.study_uid,
         accessions=group.accessions,
         patients=group.patients,

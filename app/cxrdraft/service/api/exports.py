@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fastapi import Request, Response
@@ -23,6 +24,7 @@ from cxrdraft.service.http.problems import Problem
 from cxrdraft.service.pacs import Pacs
 from cxrdraft.store.audit import Action, Actor, record
 from cxrdraft.store.database import StoreUnavailableError, transaction
+from cxrdraft.store.detections import late_findings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.priors import read_prior
 from cxrdraft.store.stored import StoredDraft, StoredVersion
@@ -64,7 +66,13 @@ class OpenedVersion(ReportVersion):
     superseded: Superseded | None = Field(description="If so, it cannot be signed.")
     earlier: EarlierWork | None
     order: Ordered | None
-    reported_elsewhere: str | None = Field(description="The hospital's own final report.")
+    reported_elsewhere: str | None = Field(
+        description="The hospital's own final report. It is empty if that came only as a PDF."
+    )
+    late_findings: Sequence[str] = Field(
+        description="Serious findings that a detector reported after the signature, and that this "
+        "version lacks: their names, or a sentence about each that the catalogue lacks."
+    )
 
 
 def etag(report: ReportVersion) -> str:
@@ -81,6 +89,7 @@ def opened(store: Store, stored: StoredVersion, status: int = 200) -> Response:
         patient=known.patient if known else stored.identity,
         order=Ordered(priority=order.priority, cancelled=order.cancelled) if order else None,
         reported_elsewhere=known.final.text if known and known.final else None,
+        late_findings=late_findings(store.database, stored.report),
         superseded=_superseded(store, stored),
         earlier=_earlier(store, stored) if stored.current else None,
     )

@@ -26,13 +26,16 @@ _UNAVAILABLE = RefusalError("unavailable", "The message could not be stored. Sen
 
 
 def worth_keeping(reports: Sequence[IncomingReport]) -> list[IncomingReport]:
-    """The signed ones and the withdrawals. Refuses all if one is of no study or has no text."""
+    """The signed ones and the withdrawals. Refuses all if one is of no study or is empty.
+
+    A PDF is not read, but it is kept as a sign that its study has been reported.
+    """
     kept = [report for report in reports if report.signed or report.withdrawn]
     if not all(report.study_uid or report.accessions for report in kept):
         detail = "A report names neither an accession number nor a Study Instance UID."
         raise RefusalError("no_identity", detail)
-    if not all(report.text or report.withdrawn for report in kept):
-        raise RefusalError("unreadable_report", "A report holds no text. A PDF is not read.")
+    if not all(report.text or report.attached or report.withdrawn for report in kept):
+        raise RefusalError("unreadable_report", "A report holds no text and no attachment.")
     return kept
 
 

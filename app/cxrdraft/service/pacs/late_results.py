@@ -12,7 +12,7 @@ from cxrdraft.service.pacs.inbox import Inbox
 from cxrdraft.service.pacs.priors import Priors
 from cxrdraft.service.pacs.redrafting import Redrafter
 from cxrdraft.store.current import NewDraft
-from cxrdraft.store.detections import ask_again
+from cxrdraft.store.detections import ask_again, keep_late_findings
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Job
 
@@ -55,7 +55,16 @@ class LateResults:
             return await asyncio.to_thread(queue.done, job)
         is_awaited = drafted.away and time.time() < old.created.timestamp() + _GIVE_UP_AFTER_S
         if newest.report.status != "draft":
-            if self._tell_of_missed(old, newest.report, drafted.report) or not is_awaited:
+            missed = _alarms(drafted.report) - _alarms(old) - _stated(newest.report)
+            if missed or not drafted.away:  # a service that is away takes nothing back
+                await asyncio.to_thread(keep_late_findings, self._store.database, old.id, missed)
+            if missed:
+                self._engine.metrics.late_findings.inc()
+                log.warning(
+                    "a detector reports a grave finding that a signed report lacks",
+                    extra={"report_id": old.id},
+                )
+            if missed or not is_awaited:
                 return await asyncio.to_thread(queue.done, job)
             return await asyncio.to_thread(queue.release, job, _AGAIN_AFTER_S)
         carry_over = self._engine.drafter.carry_over
@@ -71,17 +80,6 @@ class LateResults:
             await asyncio.to_thread(queue.release, job, _AGAIN_AFTER_S)
         else:
             await asyncio.to_thread(queue.done, job)
-
-    def _tell_of_missed(self, old: Report, signed: Report, new: Report) -> bool:
-        """Raise the alarm if a detector now states something grave that the reader never saw."""
-        missed = _alarms(new) - _alarms(old) - _stated(signed)
-        if missed:
-            self._engine.metrics.late_findings.inc()
-            log.warning(
-                "a detector reports a grave finding that a signed report lacks",
-                extra={"report_id": signed.id},
-            )
-        return bool(missed)
 
 
 def _stated(report: Report) -> set[str]:

@@ -124,10 +124,9 @@ class Priors:
                 known.of(filed.patient), study
             ):  # the search hid its issuer
                 continue
-            if not filed and (
-                final := (await asyncio.to_thread(read_record, database, other)).final
-            ):
-                filed = FiledReport(final.text, None, other)
+            if not filed:
+                final = (await asyncio.to_thread(read_record, database, other)).final
+                filed = FiledReport(final.text, None, other) if final and final.text else None
             if filed and (is_chest or earlier_studies.speaks_of_chest(filed.text)):
                 return other, Prior.of("pacs", other, filed.text, filed.sop_uid)
             if is_chest:

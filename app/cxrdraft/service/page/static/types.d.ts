@@ -90,6 +90,7 @@ type Version = {
   patient: Patient | null;
   order: { priority: Priority | null; cancelled: boolean } | null;
   reported_elsewhere: string | null;
+  late_findings?: string[];
   amends: { id: string; version: number; author: string; signed: string } | null;
   superseded: { by: string | null; message: string } | null;
   earlier: { id: string; version: number; status: Status; message: string } | null;

@@ -9,7 +9,7 @@ import { changed } from "../browser/events.js";
 import { differences, whose } from "../logic/differences.js";
 import { Problem } from "../logic/problem.js";
 import { personName, STATES, time } from "../logic/words.js";
-import { title } from "../service/catalogue.js";
+import { catalogue, title } from "../service/catalogue.js";
 import { Outbox } from "../service/outbox.js";
 
 /** @typedef {import("../state/session.js").Session} Session */
@@ -26,6 +26,7 @@ const person = (name) => h("bdi", {}, personName(name));
 export const alerts = (session) => [
   superseded(session),
   hospital(session.report),
+  late(session.report),
   unsaved(session.outbox),
   news(session.outbox),
   earlier(session),
@@ -67,11 +68,25 @@ function superseded({ report: { superseded } }) {
 
 /** What the hospital's own systems say of the study. @param {Version} report */
 function hospital({ order, reported_elsewhere: text }) {
-  if (!text) return order?.cancelled && alert("hospital", "The order for this study has been cancelled.");
+  if (typeof text !== "string")
+    return order?.cancelled && alert("hospital", "The order for this study has been cancelled.");
   return alert(
     "hospital",
     "This study already has a final report in the hospital's reporting system.",
-    h("details", {}, h("summary", {}, "That report"), text),
+    h("details", {}, h("summary", {}, "That report"), text || "It came as a PDF. Open it in that system."),
+  );
+}
+
+/** @param {Version} report */
+function late({ late_findings: names = [] }) {
+  const said = (/** @type {string} */ name) => h("li", {}, name in catalogue ? title(name) : name);
+  return (
+    names.length > 0 &&
+    alert(
+      "late",
+      "After this report was signed, a detector reported more. Look again, and amend the report if you agree.",
+      h("ul.differences", {}, names.map(said)),
+    )
   );
 }
 
