@@ -23,7 +23,7 @@ from cxrdraft.store.database import StoreUnavailableError
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.jobs import Queue
 from cxrdraft.store.retention import purge
-from cxrdraft.store.reviews import stored_pairs
+from cxrdraft.store.reviews import stored_reviews
 from cxrdraft.store.versions import (
     NotAReaderError,
     NotSignedError,
@@ -160,7 +160,7 @@ def test_retention_goes_in_batches_and_spares_what_was_signed(store, monkeypatch
     later = time.time() + 31 * 86400
     assert [purge(store.database, PacsSettings(), later) for _ in range(3)] == [True, True, False]
     assert (listed(store), len(store.history.saved("a"))) == (["a"], 2)
-    assert store.history.saved("b") == [] and len(list(stored_pairs(store.database))) == 1
+    assert store.history.saved("b") == [] and len(list(stored_reviews(store.database))) == 1
     assert len(read_audit(store.database, AuditQuery())) == 3
     purge(store.database, PacsSettings(audit_retention_days=30), later)
     assert len(read_audit(store.database, AuditQuery())) == 1
@@ -214,7 +214,7 @@ def test_the_releases_reviews_become_versions(database_url):
 
     pairs = list(map(json.loads, (RELEASED / "reviews.jsonl").read_text().splitlines()))
     with Store(database_url) as store:
-        assert list(map(json.loads, stored_pairs(store.database))) == pairs
+        assert list(map(json.loads, stored_reviews(store.database))) == pairs
         for pair in pairs:
             version = store.history.get(pair["id"]).report
             assert (version.version, version.author) == (1, "anonymous")

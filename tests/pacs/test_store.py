@@ -62,19 +62,11 @@ def test_racing_drafts_of_one_study_leave_one_current(store):
     assert (len(store.find("1.2.3")), len(store.find("1.2.3", superseded=True))) == (1, 12)
 
 
-def test_drafts_are_listed_by_date_in_pages(store, monkeypatch):
-    monkeypatch.setattr("cxrdraft.store.drafts._PAGE", 2)
-    days = [datetime(2024, 1, day, tzinfo=UTC) for day in range(1, 7)]
-    for day in reversed(days):
-        store.keep(report(id=f"day{day.day}", created=day), identity(f"1.{day.day}"))
-    assert ids(store.between(days[1], days[5])) == ["day2", "day3", "day4", "day5"]
-
-
 def test_an_upload_never_displaces_the_draft_of_a_study(store):
     pushed, upload = store.keep(report(), identity()).report, saying("Uploaded.")
     store.keep_upload(upload, identity())
     store.keep_upload(saying("Forged.", id=pushed.id), None)
-    assert [kept.report for kept in store.between()] == [pushed]
+    assert [kept.report for kept in store.find()] == [pushed] and not store.get(upload.id).current
     assert ids(store.find(accession="ACC-9", superseded=True)) == [pushed.id]
     assert store.get(upload.id).report == upload
 

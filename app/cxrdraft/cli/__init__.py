@@ -11,11 +11,12 @@ from cxrdraft.inference.runtime.full_install import FULL_INSTALL
 
 # Each module has a `command`: a function, or a Typer for a group. It imports what is slow to
 # load inside that function, so that `--help` and `label` answer at once.
-_COMMANDS = (
-    *("report", "serve", "label", "index", "reviews"),
-    *("archive", "pilot", "improve"),
-    *("train", "calibrate", "anatomy", "prepare", "evaluate", "study", "bench", "check-gpu"),
-)
+_COMMANDS = {
+    "Draft reports": ("report", "serve", "label", "index"),
+    "Try it at a hospital": ("archive", "pilot", "reviews", "improve"),
+    "Train a model": ("train", "calibrate", "anatomy", "prepare"),
+    "Measure": ("evaluate", "study", "bench", "check-gpu"),
+}
 
 
 def build() -> typer.Typer:
@@ -27,12 +28,13 @@ def build() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     app.callback()(lambda: None)
-    for name in _COMMANDS:
-        command = importlib.import_module(f"cxrdraft.cli.{name.replace('-', '_')}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    for heading, names in _COMMANDS.items():
+        for name in names:
+            command = importlib.import_module(f"cxrdraft.cli.{name.replace('-', '_')}").command
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=heading)
+            else:
+                app.command(name, rich_help_panel=heading)(command)
     return app
 
 

@@ -9,7 +9,10 @@ from typer import Option, Typer, echo
 
 from cxrdraft.cli.options import Model
 
-command = Typer(help="Train or measure the view check and the segmenter.", no_args_is_help=True)
+command = Typer(
+    help="Train or measure the networks that recognise a frontal chest and outline it.",
+    no_args_is_help=True,
+)
 
 Corpora = Annotated[list[Path], Option(help="Adult chests, frontal and lateral; repeat it.")]
 Pictures = Annotated[
@@ -23,12 +26,12 @@ def train(
     pictures: Pictures,
     out: Annotated[Path, Option(help="The folder to write. A model uses its own MODEL/anatomy.")],
     start: Annotated[
-        Path | None, Option(help="A view check to go on from.", show_default="the shipped one")
+        Path | None, Option(help="The view check to start from.", show_default="the shipped one")
     ] = None,
-    steps: Annotated[int, Option(min=20, help="Of the view check.")] = 5000,
+    steps: Annotated[int, Option(min=20, help="Training steps of the view check.")] = 5000,
     seed: int = 0,
 ) -> None:
-    """Train both on the train splits, on a CPU."""
+    """Train the view check and the segmenter, on a CPU."""
     from cxrdraft.corpora import load_corpus
     from cxrdraft.inference import folder
     from cxrdraft.lab.anatomy.train import train_anatomy
@@ -43,10 +46,12 @@ def measure(
     pictures: Pictures,
     split: Literal["train", "val", "test"] = "test",
     most: Annotated[int, Option(min=1, help="Films of each projection in each corpus.")] = 300,
-    changed: Annotated[int, Option(min=0, help="Films to frame, cut and spoil.")] = 100,
+    changed: Annotated[
+        int, Option(min=0, help="Films to test again with a border, cropped and degraded.")
+    ] = 100,
     model: Model = None,
 ) -> None:
-    """Print refusals, warnings, overlap with masks, and what a frame does to the findings."""
+    """Count refusals and warnings, score the outlines, and test altered copies of films."""
     from cxrdraft.corpora import load_corpus
     from cxrdraft.lab.anatomy import measure as rows
     from cxrdraft.lab.anatomy.pictures import films_by_view, listed

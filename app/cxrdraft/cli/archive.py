@@ -19,12 +19,17 @@ _PACS_RATE = 2.0
 command = Typer(help="Turn a hospital's reports and films into a corpus.", no_args_is_help=True)
 
 Films = Annotated[
-    Path | None, Option(help="A tree of DICOM files.", show_default="ask CXRDRAFT_PACS_URL")
+    Path | None, Option(help="A folder of DICOM files.", show_default="ask CXRDRAFT_PACS_URL")
 ]
-Key = Annotated[Path | None, Option(help="The secret behind the ids.", show_default="archive.key")]
+Key = Annotated[
+    Path | None,
+    Option(
+        help="The file with the secret from which pseudonyms are made.", show_default="archive.key"
+    ),
+]
 Columns = Annotated[
     list[str] | None,
-    Option("--column", help='A heading of the export, as in "accession=Order No"; repeat it.'),
+    Option("--column", help='Name a column, as in "accession=Order No". Repeat for others.'),
 ]
 
 
@@ -37,15 +42,19 @@ def import_(
     encoding: Encoding = "utf-8",
     rate: Annotated[
         float | None,
-        Option(min=0.001, help="Studies a second, at most.", show_default="2 from a PACS"),
+        Option(
+            min=0.001,
+            help="Fetch at most this many studies a second.",
+            show_default="2 from a PACS",
+        ),
     ] = None,
-    jobs: Annotated[int, Option(min=1, max=32, help="Studies in hand at once.")] = 2,
+    jobs: Annotated[int, Option(min=1, max=32, help="Studies to fetch at the same time.")] = 2,
     key: Key = None,
     keep_annotated: Annotated[
         bool, Option("--keep-annotated", help="Take films tagged BurnedInAnnotation too.")
     ] = False,
 ) -> None:
-    """Join reports to their films, with no name or identifier. Run it again to resume."""
+    """Pair reports with their films, and remove identifiers. Run it again to resume."""
     from cxrdraft.site.archive.export import read_export
     from cxrdraft.site.archive.join import Policy
 

@@ -36,7 +36,7 @@ def command(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Time the service, over HTTP, beside the plain pipeline. Run it on an idle machine."""
+    """Measure how much faster the service is than a plain pipeline. Run it on an idle machine."""
     if agreement and not corpus:
         raise CxrdraftError("--agreement needs labelled films: give --corpus.")
     from pydicom.data import get_testdata_file

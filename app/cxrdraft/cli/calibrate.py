@@ -1,32 +1,45 @@
 """`cxrdraft calibrate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option, echo
 
-from cxrdraft.cli.options import Device, Model
+from cxrdraft.cli.options import Device, Model, Split
 
 
 def command(
     corpus: Annotated[
         list[Path],
-        Option(help="Labelled films, new to the model. Of a second, only radiologists' labels."),
+        Option(
+            help="Labelled films that the model was not trained on. "
+            "From a second corpus, only radiologists' labels are used."
+        ),
     ],
     out: Annotated[Path, Option(help="The model folder to write.")],
-    split: Annotated[Literal["train", "val", "test", "all"], Option()] = "val",
+    split: Split = "val",
     normal_limit: Annotated[
         float | None,
-        Option(min=0, max=1, help="Share of normal films given a finding.", show_default="0.13"),
+        Option(
+            min=0,
+            max=1,
+            help="Largest share of normal films to get a finding.",
+            show_default="0.13",
+        ),
     ] = None,
     denial_limit: Annotated[
         float | None,
-        Option(min=0, max=0.5, help="Share of true findings denied.", show_default="0.18"),
+        Option(
+            min=0, max=0.5, help="Largest share of true findings to be denied.", show_default="0.18"
+        ),
     ] = None,
     model: Model = None,
     device: Device = "auto",
 ) -> None:
-    """Refit the model and any CXRDRAFT_DETECTOR on a site's films. Indexes stay valid."""
+    """Fit the probabilities and thresholds to your own films.
+
+    Any detectors in CXRDRAFT_DETECTOR are fitted too. Your sentence banks stay valid.
+    """
     from cxrdraft.corpora import load_corpus
     from cxrdraft.corpora.from_text import label_from_reports
     from cxrdraft.detectors.panel import Panel

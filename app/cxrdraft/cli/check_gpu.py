@@ -14,11 +14,11 @@ from cxrdraft.errors import CxrdraftError
 
 def command(
     device: Annotated[str, Option(help="cuda or cuda:N; cpu tries the check itself.")] = "cuda",
-    rounds: Annotated[int, Option(min=0, help="Of the benchmark; 0 leaves it out.")] = 5,
+    rounds: Annotated[int, Option(min=0, help="Rounds of the benchmark; 0 skips it.")] = 5,
     model: Model = None,
     index: Index = None,
 ) -> None:
-    """Compare the encoder, both indexes and training on a GPU with the CPU; then benchmark."""
+    """Check that a GPU gives the same results as the CPU, and then time it."""
     from pydicom.data import get_testdata_file
 
     from cxrdraft.inference.runtime.devices import choose_device

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from cxrdraft.cli.options import AsJson, Corpus, Device, Index, Limit, Model, Split
-from cxrdraft.reports.requests import Options, Sensitivity
+from cxrdraft.cli.options import AsJson, Corpus, Device, Index, Limit, Model, Sensitivity, Split
+from cxrdraft.reports.requests import Options
 
 _NEIGHBOURS = 3000
 
@@ -15,10 +15,11 @@ def command(
     corpus: Corpus,
     split: Split = "test",
     drafts: Annotated[
-        Path | None, Option(help="Score these JSON Lines of study and text; needs no model.")
+        Path | None, Option(help="Score another system's drafts: JSON Lines of study and text.")
     ] = None,
     replay: Annotated[
-        bool, Option("--replay", help="Type the true reports into empty drafts; needs no model.")
+        bool,
+        Option("--replay", help="Test the editor by typing the true reports into empty drafts."),
     ] = False,
     as_json: AsJson = False,
     out: Annotated[Path | None, Option(help="A folder for results, drafts and plots.")] = None,
@@ -46,7 +47,7 @@ def command(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Score drafts against a corpus's labels, beside baselines."""
+    """Measure how often drafts agree with a corpus's labels, beside simple baselines."""
     from cxrdraft.corpora import load_corpus
     from cxrdraft.evaluation import standard, tables
     from cxrdraft.evaluation.drafts import read_drafts

@@ -27,7 +27,7 @@ def command(
     films: Films = None,
     key: Key = None,
     limit: Annotated[
-        int, Option(min=1, help="Studies to compare on, and to recalibrate on, at most.")
+        int, Option(min=1, help="Calibrate and compare on at most this many studies each.")
     ] = 5000,
     as_json: AsJson = False,
     model: Model = None,

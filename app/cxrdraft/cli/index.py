@@ -10,7 +10,7 @@ from cxrdraft import paths
 from cxrdraft.cli.options import Device, Model
 from cxrdraft.errors import CxrdraftError
 
-command = Typer(help="Sentence banks and their indexes.", no_args_is_help=True)
+command = Typer(help="Build a bank of the sentences that drafts may quote.", no_args_is_help=True)
 
 _SHORTEST_KEY = 16
 
@@ -24,7 +24,9 @@ def build(
     out: Annotated[Path | None, Option(help="The folder to write.", show_default="cache")] = None,
     hide_ids: Annotated[
         bool,
-        Option("--hide-ids", help="Hide ids under CXRDRAFT_ID_KEY, so that you can trace them."),
+        Option(
+            "--hide-ids", help="Derive report ids from CXRDRAFT_ID_KEY, so only you can trace them."
+        ),
     ] = False,
     keep_ids: Annotated[
         bool, Option("--keep-ids", help="Show the reports' own ids in every draft.")
@@ -34,11 +36,15 @@ def build(
     ] = False,
     pool: Annotated[
         Literal["original", "balanced", "random"],
-        Option(help="Every sentence, equally many of each finding, or as many at random."),
+        Option(help="Keep all sentences, equally many for each finding, or a random sample."),
     ] = "original",
     cap: Annotated[
         int | None,
-        Option(min=1, help="Sentences a finding in a pool.", show_default="0.35% of all"),
+        Option(
+            min=1,
+            help="With --pool: sentences to keep for each finding.",
+            show_default="0.35% of all",
+        ),
     ] = None,
     model: Model = None,
     device: Device = "auto",

@@ -9,7 +9,10 @@ from cxrdraft.text_files import decoding
 
 
 def command(encoding: Encoding = "utf-8") -> None:
-    """Label reports: one a line on standard input, one JSON object a line on standard output."""
+    """List the findings that reports state, doubt or deny.
+
+    Reads one report a line from standard input, and prints one JSON object for each.
+    """
     from cxrdraft.language import label_report
 
     with decoding(sys.stdin.buffer, "The input", encoding) as lines:

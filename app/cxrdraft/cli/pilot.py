@@ -14,7 +14,7 @@ _DAY = ["%Y-%m-%d"]
 
 
 def command(
-    out: Annotated[Path, Option(help="The page to write.")] = Path("pilot.html"),
+    out: Annotated[Path, Option(help="The HTML page to write.")] = Path("pilot.html"),
     reports: Annotated[
         list[Path] | None,
         Option(help="Further signed reports: an export, ORU, FHIR or SR, or a folder; repeat it."),
@@ -22,15 +22,20 @@ def command(
     columns: Columns = None,
     encoding: Encoding = "utf-8",
     since: Annotated[
-        datetime | None, Option(formats=_DAY, help="The first day of studies.")
+        datetime | None, Option(formats=_DAY, help="Only studies from this day on.")
     ] = None,
-    until: Annotated[datetime | None, Option(formats=_DAY, help="The last day.")] = None,
+    until: Annotated[
+        datetime | None, Option(formats=_DAY, help="Only studies up to this day.")
+    ] = None,
     viewer: Annotated[
-        str | None, Option(help="The address of a study's films, with {accession} or {study_uid}.")
+        str | None, Option(help="Link to your viewer: a URL with {accession} or {study_uid}.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare the drafts in CXRDRAFT_DATABASE_URL with the signed reports, on one page."""
+    """Compare the drafts' findings with your signed reports, and advise on going live.
+
+    Reads the service's database, CXRDRAFT_DATABASE_URL, and writes one HTML page.
+    """
     from cxrdraft.service.pacs import PacsSettings
     from cxrdraft.site.pilot.disagreements import worst_disagreements
     from cxrdraft.site.pilot.page import headline, render_page, verdict, what_next

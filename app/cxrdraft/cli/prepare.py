@@ -4,7 +4,7 @@ from cxrdraft.cli.options import Model
 
 
 def command(model: Model = None) -> None:
-    """Write what a model needs to serve in the light install: graphs, vectors and checksums."""
+    """Convert a model that you trained, so that it can be served without torch."""
     from cxrdraft.lab.prepare import prepare
 
     prepare(model)

@@ -6,25 +6,31 @@ from typing import Annotated, Literal
 from pydantic import ValidationError
 from typer import Argument, Option, echo
 
-from cxrdraft.cli.options import Device, Encoding, Index, Model
+from cxrdraft.cli.options import Device, Encoding, Index, Model, Sensitivity
 from cxrdraft.clinical.decisions import parse_settled
 from cxrdraft.errors import CxrdraftError
-from cxrdraft.reports.requests import Options, Sensitivity
+from cxrdraft.reports.requests import Options
 from cxrdraft.text_files import read_text
 
 
 def command(
     files: Annotated[list[Path], Argument(help="One study: DICOM, pictures, a folder or a zip.")],
-    format: Annotated[Literal["text", "json"], Option()] = "text",
-    length: Annotated[Literal["brief", "full"], Option()] = "full",
-    sensitivity: Annotated[Sensitivity, Option()] = "normal",
-    indication: Annotated[str | None, Option(help="Passed through as given.")] = None,
-    comparison: Annotated[str | None, Option(help="Passed through as given.")] = None,
-    settled: Annotated[str, Option(help="Such as pneumothorax:present:left,edema:absent.")] = "",
+    format: Annotated[Literal["text", "json"], Option(help="How to print the draft.")] = "text",
+    length: Annotated[
+        Literal["brief", "full"], Option(help="`brief` has fewer normal lines.")
+    ] = "full",
+    sensitivity: Sensitivity = "normal",
+    indication: Annotated[str | None, Option(help="Text for the INDICATION section.")] = None,
+    comparison: Annotated[str | None, Option(help="Text for the COMPARISON section.")] = None,
+    settled: Annotated[
+        str, Option(help="Your own decisions, as in pneumothorax:present:left,edema:absent.")
+    ] = "",
     detected: Annotated[Path | None, Option(help="An outside detector's results: JSON.")] = None,
     template: Annotated[Path | None, Option(help="Your normal report, as text.")] = None,
     prior_report: Annotated[Path | None, Option(help="The patient's last report.")] = None,
-    prior_date: Annotated[str | None, Option(help="Its date, as 2025-03-31.")] = None,
+    prior_date: Annotated[
+        str | None, Option(help="The date of that report, as in 2025-03-31.")
+    ] = None,
     encoding: Encoding = "utf-8",
     model: Model = None,
     index: Index = None,

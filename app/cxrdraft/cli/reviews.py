@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from cxrdraft.reports.pairs import Summary
 
 command = typer.Typer(
-    help="See how much radiologists edit the drafts, in CXRDRAFT_DATABASE_URL.",
+    help="See how much of the drafts' wording your radiologists change.\n\n"
+    "A review is a draft that someone edited or signed in cxrdraft, beside its newest version. "
+    "The reviews are read from CXRDRAFT_DATABASE_URL. To see whether the drafts' findings are "
+    "right, also against reports signed in another system, use `cxrdraft pilot`.",
     no_args_is_help=True,
 )
 
@@ -26,10 +29,10 @@ Since = Annotated[
 @command.command()
 def export(since: Since = None) -> None:
     """Write each draft with its edited text, as one JSON object a line."""
-    from cxrdraft.store.reviews import stored_pairs
+    from cxrdraft.store.reviews import stored_reviews
 
     with _database() as database:
-        for pair in stored_pairs(database, since):
+        for pair in stored_reviews(database, since):
             typer.echo(pair.encode())
 
 

@@ -10,15 +10,20 @@ def command(
     host: Annotated[
         str | None, Option(help="Address to listen on.", show_default="127.0.0.1")
     ] = None,
-    port: Annotated[int | None, Option(help="0 takes a free one.", show_default="8000")] = None,
+    port: Annotated[
+        int | None, Option(help="Port to listen on; 0 takes a free one.", show_default="8000")
+    ] = None,
     model: Annotated[Path | None, Option(help="A model folder, or `fast`.")] = None,
     index: Annotated[Path | None, Option(help="A bank from `cxrdraft index build`.")] = None,
     device: Annotated[str | None, Option(help="auto, cpu or cuda.", show_default="auto")] = None,
     allow_no_auth: Annotated[
-        bool, Option("--allow-no-auth", help="Listen beyond loopback even without API keys.")
+        bool, Option("--allow-no-auth", help="Accept other machines even without API keys.")
     ] = False,
 ) -> None:
-    """Serve drafts over HTTP. These options, and many more, are also CXRDRAFT_* variables."""
+    """Start the service and the radiologist's page.
+
+    These options, and many more, can be set as CXRDRAFT_* variables: see docs/operations.md.
+    """
     from cxrdraft.service.http.listener import bind
     from cxrdraft.service.monitoring.logs import log_as_json
     from cxrdraft.service.settings import Settings

@@ -12,10 +12,12 @@ from cxrdraft.errors import CxrdraftError
 if TYPE_CHECKING:
     from cxrdraft.lab.studies.setting import Setting
 
-command = Typer(help="Test when retrieval helps and when it hurts.", no_args_is_help=True)
+command = Typer(
+    help="Run experiments on when retrieval helps and when it hurts.", no_args_is_help=True
+)
 
 Out = Annotated[Path | None, Option(help="A folder for results and plots.")]
-Train = Annotated[int, Option(min=1, help="The most train studies to retrieve from.")]
+Train = Annotated[int, Option(min=1, help="Retrieve from at most this many train studies.")]
 
 
 @command.command()
@@ -32,7 +34,7 @@ def retrieval(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Measure what the ranking finds, and how many keys the offers save a reader."""
+    """Measure how well sentences are ranked, and how much typing the offers save."""
     from cxrdraft.corpora import load_corpus
     from cxrdraft.lab.studies.retrieval import study_retrieval
 
@@ -45,7 +47,8 @@ def pools(
     corpus: Corpus,
     split: Split = "test",
     cap: Annotated[
-        int | None, Option(min=1, help="Sentences a finding.", show_default="0.35% of all")
+        int | None,
+        Option(min=1, help="Sentences to keep for each finding.", show_default="0.35% of all"),
     ] = None,
     as_json: AsJson = False,
     out: Out = None,
@@ -55,7 +58,7 @@ def pools(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Compare the whole pool of sentences with balanced and random ones."""
+    """Compare a bank of all sentences with a balanced bank and a random sample."""
     from cxrdraft.lab.studies.pools import study_pools
 
     setting = _setting(corpus, split, limit, train, model, index, device)
@@ -75,7 +78,7 @@ def harm(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Compare no, relevant and mismatched retrieval, with and without the gate."""
+    """Measure what wrongly retrieved reports do to a draft, with and without the gate."""
     from cxrdraft.lab.studies.harm import study_harm
 
     _show(study_harm(_setting(corpus, split, limit, train, model, index, device), k), as_json, out)
@@ -91,7 +94,7 @@ def wording(
     index: Index = None,
     device: Device = "auto",
 ) -> None:
-    """Compare the learned score with the wording prior alone, and with a random choice."""
+    """Test whether the film helps to choose among sentences that say the same."""
     from cxrdraft.lab.studies.wording import study_wording
 
     _show(study_wording(_setting(corpus, split, limit, 0, model, index, device)), as_json, None)
@@ -101,7 +104,7 @@ def wording(
 def generator(
     corpus: Corpus,
     split: Split = "test",
-    epochs: Annotated[int, Option(min=1)] = 4,
+    epochs: Annotated[int, Option(min=1, help="Passes over the train studies.")] = 4,
     bfloat16: Annotated[
         bool, Option("--bfloat16", help="Faster on a GPU, or a CPU with BF16 instructions.")
     ] = False,

@@ -32,7 +32,10 @@ def command(
         int | None, Option(min=0, help="Processes that read films.", show_default="4 for each GPU")
     ] = None,
 ) -> None:
-    """Train on the train split and calibrate on val. Run it again to resume."""
+    """Train a model on labelled films. Run it again to resume.
+
+    It learns from the train split, and is calibrated on the val split.
+    """
     if (heads_only or add) and (recipe or not start):
         raise BadParameter("--heads-only and --add go with --from, and without --recipe.")
     from cxrdraft.corpora import load_corpus

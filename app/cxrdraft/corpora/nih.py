@@ -67,7 +67,9 @@ def load(folder: Path) -> Corpus:
             confirmed[image] |= labels
     devices = {
         row.need("image"): {
-            label: _yes(row, label) for label in ("support_devices", "chest_drain") if row.get(label)
+            label: _yes(row, label)
+            for label in ("support_devices", "chest_drain")
+            if row.get(label)
         }
         for row in read_table(_DEVICES, ["image"])
     }

@@ -28,7 +28,7 @@ class Actor(Value):
     barred: str | None = None
 
 
-class Entry(Value):
+class AuditEntry(Value):
     """`detail` is the format of an export, the status that a signature gave, or a remark."""
 
     id: int
@@ -63,7 +63,7 @@ def record(
     connection.execute(audit.insert().values(time=time.time(), action=action, **who, **about))
 
 
-def read_audit(database: sa.Engine, asked: AuditQuery) -> list[Entry]:
+def read_audit(database: sa.Engine, asked: AuditQuery) -> list[AuditEntry]:
     """A page of entries, newest first."""
     query = audit.select().order_by(audit.c.id.desc()).limit(asked.limit)
     for name in ("report_id", "study_uid", "actor", "action"):
@@ -77,4 +77,4 @@ def read_audit(database: sa.Engine, asked: AuditQuery) -> list[Entry]:
         query = query.where(audit.c.id < asked.before)
     with transaction(database) as connection:
         rows = connection.execute(query).all()
-    return [Entry.model_validate(row._asdict()) for row in rows]
+    return [AuditEntry.model_validate(row._asdict()) for row in rows]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from typing import Any, Self
 
 import sqlalchemy as sa
@@ -22,7 +21,7 @@ from cxrdraft.store.versions import History
 
 __all__ = ["Store", "StoredDraft"]
 
-_PAGE = 200
+_MOST_FOUND = 200
 
 
 class Store:
@@ -59,20 +58,7 @@ class Store:
         if not superseded:
             query = query.where(drafts.c.is_current)
         order = drafts.c.is_current.desc(), drafts.c.created.desc(), drafts.c.id
-        return [stored_draft(row) for row in self._rows(query.order_by(*order).limit(_PAGE))]
-
-    def between(
-        self, since: datetime | None = None, until: datetime | None = None
-    ) -> Iterator[StoredDraft]:
-        """The current drafts that were made at or after `since` and before `until`, in order."""
-        place = drafts.c.created, drafts.c.id
-        query = drafts.select().where(drafts.c.is_current).order_by(*place).limit(_PAGE)
-        if until:
-            query = query.where(drafts.c.created < until.timestamp())
-        last = since.timestamp() if since else 0.0, ""
-        while page := self._rows(query.where(sa.tuple_(*place) > last)):
-            yield from map(stored_draft, page)
-            last = page[-1].created, page[-1].id
+        return [stored_draft(row) for row in self._rows(query.order_by(*order).limit(_MOST_FOUND))]
 
     def films(self, study_uid: str) -> list[bytes]:
         """The pushed images of a study, in the order that they are drafted; none once expired."""

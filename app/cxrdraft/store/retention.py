@@ -75,7 +75,7 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     expired = drafts.c.signed == sa.false(), drafts.c.touched < drafts_before, ~undelivered, ~spared
     was_signed = sa.exists().where(versions.c.study_uid == drafts.c.study_uid, versions.c.signed)
     follows_signature = drafts.c.is_current & was_signed
-    _return_to_signed(database, sa.select(drafts).where(*expired, follows_signature))
+    _relist_signed(database, sa.select(drafts).where(*expired, follows_signature))
     old_drafts = sa.select(drafts.c.id).where(*expired, ~follows_signature)
     old_studies = sa.select(studies.c.study_uid).where(
         studies.c.touched < drafts_before, ~has_images, ~has_drafts
@@ -96,7 +96,7 @@ def purge(database: sa.Engine, settings: Retention, now: float) -> bool:
     return any(full)
 
 
-def _return_to_signed(database: sa.Engine, unread: sa.Select[Any]) -> None:
+def _relist_signed(database: sa.Engine, unread: sa.Select[Any]) -> None:
     """A study whose later draft was never signed is listed by its signed report again."""
     with transaction(database) as connection:
         found = connection.execute(unread).all()

@@ -22,7 +22,7 @@ def review_row(pair: Pair) -> dict[str, object]:
     }
 
 
-def stored_pairs(database: sa.Engine, since: datetime | None = None) -> Iterator[str]:
+def stored_reviews(database: sa.Engine, since: datetime | None = None) -> Iterator[str]:
     """Each `Pair` that was last saved at or after `since`, as JSON."""
     return _column(database, reviews.c.pair, since)
 

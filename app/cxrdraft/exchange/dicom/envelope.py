@@ -38,7 +38,7 @@ def write(document: Document, dataset: Dataset) -> bytes:
     dataset.ContentTime = dataset.InstanceCreationTime = dataset.SeriesTime = time
     for equipment in dataset.get("ContributingEquipmentSequence", ()):
         equipment.pop("ContributionDateTime", None)
-    _file_under(dataset, document.identity)
+    _add_identity(dataset, document.identity)
     file = BytesIO()
     dataset.save_as(file, enforce_file_format=True)
     return file.getvalue()
@@ -54,7 +54,7 @@ def long_string(text: str) -> str:
     return one_line(text).replace("\\", "/")[:64] or "unknown"
 
 
-def _file_under(dataset: Dataset, identity: Identity) -> None:
+def _add_identity(dataset: Dataset, identity: Identity) -> None:
     """The image's own bytes under its own declaration, as long as all other text is ASCII.
 
     Other text needs UTF-8. A name is then converted if its character set is declared; if it is

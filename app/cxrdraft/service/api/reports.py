@@ -12,7 +12,7 @@ from cxrdraft.service.auth.callers import Caller, require_reader
 from cxrdraft.service.dependencies import StoreDep
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
-from cxrdraft.store.audit import AuditQuery, Entry, read_audit
+from cxrdraft.store.audit import AuditEntry, AuditQuery, read_audit
 from cxrdraft.store.voiding import why_void
 from cxrdraft.store.worklist import Worklist, WorklistQuery, read_worklist
 
@@ -79,6 +79,6 @@ def worklist(store: StoreDep, query: Annotated[WorklistQuery, Query()]) -> Workl
 
 
 @router.get("/audit", dependencies=[Depends(require_reader)])
-def audit(store: StoreDep, query: Annotated[AuditQuery, Query()]) -> list[Entry]:
+def audit(store: StoreDep, query: Annotated[AuditQuery, Query()]) -> list[AuditEntry]:
     """Who opened, changed, signed or exported what, newest first."""
     return read_audit(store.database, query)

@@ -30,14 +30,14 @@ _ANY_FORMAT: dict[str, Any] = {
 NUMBERS = 2**31
 
 
-class View(Value):
+class VersionQuery(Value):
     """How to give a version."""
 
     format: Format | None = Field(None, description="Overrules `Accept`. The default is json.")
     notices: bool = Field(True, description="`false` leaves them out of `text`, for pasting.")
 
 
-Asked = Annotated[View, Query()]
+Asked = Annotated[VersionQuery, Query()]
 
 
 @router.get("/current", **_ANY_FORMAT)
@@ -78,7 +78,7 @@ def find_version(store: Store, report_id: str, number: int | None = None) -> Sto
 
 
 def _read(
-    request: Request, store: Store, actor: Caller, stored: StoredVersion, asked: View
+    request: Request, store: Store, actor: Caller, stored: StoredVersion, asked: VersionQuery
 ) -> Response:
     format = asked.format or negotiate(request.headers.get("accept", ""))
     if format == "json":

@@ -31,7 +31,7 @@ from cxrdraft.store.priors import Prior
 router = APIRouter()
 
 
-class Wanted(StudyParameter):
+class ToOpen(StudyParameter):
     """A `study`, a kept `draft`, or with neither the files of the body."""
 
     draft: str | None = None
@@ -63,7 +63,7 @@ class Opened(Value):
 
 @router.post("/open")
 async def open_draft(
-    request: Request, store: StoreDep, pacs: PacsDep, wanted: Annotated[Wanted, Query()]
+    request: Request, store: StoreDep, pacs: PacsDep, wanted: Annotated[ToOpen, Query()]
 ) -> Opened:
     """A study that has a draft is never drafted again, so it opens as it was left."""
     if wanted.draft is not None:
@@ -82,7 +82,7 @@ async def open_blank(
     store: StoreDep,
     pacs: PacsDep,
     engine: EngineDep,
-    wanted: Annotated[Wanted, Query()],
+    wanted: Annotated[ToOpen, Query()],
 ) -> Opened:
     """A report to write by hand, for films that the model refuses."""
     if not (study_uid := wanted.study):

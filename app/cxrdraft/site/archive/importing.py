@@ -20,7 +20,7 @@ from cxrdraft.site.archive.ledger import ledger_folder, open_ledger
 from cxrdraft.site.archive.output import UNJOINED, write_manifest, write_unjoined
 from cxrdraft.site.archive.pseudonyms import Pseudonyms
 from cxrdraft.site.archive.redaction import redacted_sections
-from cxrdraft.site.archive.sources import Folder, Pacs
+from cxrdraft.site.archive.sources import FolderSource, PacsSource
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ async def import_archive(
     with open_ledger(out) as ledger:
         ledger.create_function("comparable", 1, comparable)
         _list_reports(ledger, reports)
-        source = Folder(films, ledger) if isinstance(films, Path) else Pacs(films)
+        source = FolderSource(films, ledger) if isinstance(films, Path) else PacsSource(films)
         _claim(ledger, out, Stamp(key=pseudonyms.of("key", "")))
         await Joiner(ledger, source, out, pseudonyms, policy).run()
         _take_back(ledger)

@@ -43,7 +43,7 @@ class FilmSource(Protocol):
         """A study's files."""
 
 
-class Folder:
+class FolderSource:
     """DICOM files under any names. Their headers are listed in `database`, and read only once."""
 
     def __init__(self, root: Path, database: sqlite3.Connection) -> None:
@@ -87,7 +87,7 @@ class Folder:
         return map(_read, paths)
 
 
-class Pacs:
+class PacsSource:
     """Studies by QIDO-RS and WADO-RS."""
 
     def __init__(self, archive: DicomWeb) -> None:
