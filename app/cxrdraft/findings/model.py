@@ -11,7 +11,6 @@ from cxrdraft.findings.peaks import instances_of
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior
 from cxrdraft.findings.zones import ANATOMY
-from cxrdraft.inference.calibration import FindingCalibration
 from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import Exam, View
 from cxrdraft.inference.folder import ModelFolder
@@ -33,15 +32,15 @@ def judge(
     """Each finding goes by the film that shows it most: one clear film cannot deny another."""
     labels, scales = model.config.labels, model.calibration.findings
     logits = [dict(zip(labels, encoding.logits.tolist(), strict=True)) for _, encoding in films]
-    probabilities, places, chance_with = {}, {}, {}
-    for name, scale in scales.items():
+
+    def chance(name: str, film: int, change: float = 0) -> float:
         said = prior.weight(name) * (1 if prior.affirms(name) else -1)
-        chances = [scale.probability(film[name], film["normal"], said) for film in logits]
-        probabilities[name] = max(chances)
-        view, encoding = films[best := chances.index(max(chances))]
-        chance_with[name] = partial(
-            _chance, scale, logits[best][name], logits[best]["normal"], said
-        )
+        return scales[name].probability(logits[film][name] + change, logits[film]["normal"], said)
+
+    best = {name: max(range(len(films)), key=partial(chance, name)) for name in scales}
+    probabilities, places = {name: chance(name, film) for name, film in best.items()}, {}
+    for name, film in best.items():
+        view, encoding = films[film]
         scores = encoding.maps[labels.index(name)].astype(np.float32)
         weights = np.exp(scores - scores.max())
         zone = None if CATALOGUE[name].has_side else ANATOMY.topics[CATALOGUE[name].topic].zone
@@ -59,19 +58,13 @@ def judge(
             return bare
 
         def holds_with(change: float) -> bool:
-            return scale.state(chance_with[name](change), sensitivity) == "present"
+            return scale.state(chance(name, best[name], change), sensitivity) == "present"
 
         instances = instances_of(name, places[name], holds_with)
         return bare.with_instances(instances) if instances else bare
 
     states = model.calibration.states(probabilities, sensitivity)
     return {name: finding(name, state) for name, state in states.items()}, places
-
-
-def _chance(
-    scale: FindingCalibration, logit: float, normal: float, prior: float, change: float
-) -> float:
-    return scale.probability(logit + change, normal, prior)
 
 
 def limited(findings: Findings, exam: Exam) -> Findings:

@@ -21,7 +21,7 @@ from cxrdraft.inference.folder import DETECTOR_NAME, BackboneSpec, ModelConfig, 
 from cxrdraft.inference.preprocess import Crop
 
 COMMON_LABELS = ("normal", "ap_projection", "older")  # outputs of every network
-# In `emphasis`: a film that radiologists labelled; one with a drain or a pneumothorax, but not both.
+# In `emphasis`: a film that radiologists labelled; one with a drain or a pneumothorax, not both.
 CONFIRMED, DRAIN_MISLEADS = "confirmed", "drain_misleads"
 
 Share = Annotated[float, Field(ge=0, le=1)]
