@@ -11,7 +11,7 @@ ENV PATH=/opt/venv/bin:$PATH \
     PIP_DISABLE_PIP_VERSION_CHECK=1 \
     PYTHONUNBUFFERED=1
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp cxrdraft \
-    && install -d -o cxrdraft -g cxrdraft -m 700 /var/lib/cxrdraft \
+    && install -d -o cxrdraft -g cxrdraft -m 700 /var/lib/cxrdraft /tmp/cache \
     && python -m venv /opt/venv
 ENV CXRDRAFT_HOST=0.0.0.0 \
     CXRDRAFT_CACHE_DIR=/tmp/cache \

@@ -5,8 +5,13 @@ name: cxrdraft
 x-environment: &environment
   # Without a key the service says so and exits.
   CXRDRAFT_API_KEYS: ${CXRDRAFT_API_KEYS:-}
-  CXRDRAFT_REDIS_URL: redis://redis:6379/0
-  CXRDRAFT_PACS_URL: ${CXRDRAFT_PACS_URL:-${ORTHANC_PASSWORD:+http://cxrdraft:${ORTHANC_PASSWORD}@orthanc:8042/dicom-web}}
+  # Inside the container. In .env, CXRDRAFT_PORT chooses the port on the host.
+  CXRDRAFT_HOST: 0.0.0.0
+  CXRDRAFT_PORT: 8000
+  # A proxy on the host arrives from Docker's gateway. Only its X-Forwarded-Proto is used.
+  FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-*}
+  CXRDRAFT_REDIS_URL: ${CXRDRAFT_REDIS_URL:-redis://redis:6379/0}
+  CXRDRAFT_PACS_URL: ${CXRDRAFT_PACS_URL:-${ORTHANC_PASSWORD:+http://cxrdraft:${ORTHANC_PASSWORD:-}@orthanc:8042/dicom-web}}
 
 x-service: &service
   env_file:
@@ -15,6 +20,7 @@ x-service: &service
   environment: *environment
   volumes:
     - drafts:/var/lib/cxrdraft
+    - cache:/tmp/cache
   networks:
     default:
       aliases: [cxrdraft]
@@ -32,7 +38,7 @@ services:
     <<: *service
     image: cxrdraft:cpu
     build: {context: ., target: cpu}
-    ports: ["127.0.0.1:8000:8000"]
+    ports: ["127.0.0.1:${CXRDRAFT_PORT:-8000}:8000"]
 
   cxrdraft-gpu:
     <<: *service
@@ -40,6 +46,8 @@ services:
     image: cxrdraft:gpu
     build: {context: ., target: gpu, args: {CUDA: "${CUDA:-13.0}"}}
     ports: ["127.0.0.1:8001:8000"]
+    # Triton loads the kernels that it compiles from here, and Docker's default is noexec.
+    tmpfs: ["/tmp:exec"]
     deploy:
       resources:
         reservations:
@@ -48,8 +56,8 @@ services:
 
   redis:
     image: redis:7.2-alpine
-    # A cache: bounded, and never written to disk.
-    command: [redis-server, --save, "", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
+    # A cache: bounded, never written to disk, and open to this file's containers alone.
+    command: redis-server --save "" --maxmemory 256mb --maxmemory-policy allkeys-lru --protected-mode no
     user: redis
     read_only: true
     cap_drop: [ALL]
@@ -85,7 +93,13 @@ services:
   orthanc:
     profiles: [orthanc]
     image: jodogne/orthanc-plugins:1.12.9
-    entrypoint: [sh, -c, ': "$${ORTHANC_PASSWORD:?set it in .env}" && exec Orthanc /etc/orthanc']
+    entrypoint:
+      - sh
+      - -c
+      # Of several keys, it takes the first.
+      - |
+        : "$${ORTHANC_PASSWORD:?set it in .env}"
+        CXRDRAFT_API_KEY=$${CXRDRAFT_API_KEY%%,*} exec Orthanc /etc/orthanc
     environment:
       CXRDRAFT_URL: http://cxrdraft:8000
       CXRDRAFT_API_KEY: ${ORTHANC_API_KEY:-${CXRDRAFT_API_KEYS:-}}
@@ -103,5 +117,6 @@ services:
 
 volumes:
   drafts:
+  cache:
   prometheus:
   orthanc:

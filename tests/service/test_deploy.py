@@ -56,6 +56,14 @@ def test_compose_profiles():
         assert all(Path(source).is_dir() for source in mounted)
 
 
+def test_compose_takes_a_sites_own_port_and_redis():
+    service = compose(CXRDRAFT_PORT="9000", CXRDRAFT_REDIS_URL="redis://cache")["cxrdraft"]
+    (port,) = service["ports"]
+    assert (port["published"], str(port["target"])) == ("9000", "8000")
+    assert service["environment"]["CXRDRAFT_PORT"] == "8000"
+    assert service["environment"]["CXRDRAFT_REDIS_URL"] == "redis://cache"
+
+
 @pytest.mark.parametrize(("overlay", "image", "gpus"), [("base", "cpu", None), ("gpu", "gpu", 1)])
 def test_kubernetes(overlay, image, gpus):
     built = yaml.safe_load_all(run(program("kustomize"), "build", DEPLOY / "kubernetes" / overlay))
