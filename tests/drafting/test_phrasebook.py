@@ -70,3 +70,12 @@ def test_a_denial_reads_back(name):
 )
 def test_what_a_line_of_the_drafts_cannot_stand_beside(text, held, expected):
     assert bool(excluded_by(read_sentence(text), {held.name: held})) == expected
+
+
+@pytest.mark.parametrize("sides", [("right", "left"), ("right", "right")])
+@pytest.mark.parametrize("name", ["lung_lesion", "lung_opacity", "atelectasis", "fracture"])
+def test_a_length_that_two_places_share_is_in_the_text(name, sides):
+    places = zip(sides, ("upper", "lower"), strict=True)
+    both = [Instance(side=side, level=level, millimetres=12) for side, level in places]
+    finding = Finding(name=name, probability=1, state="present").with_instances(both)
+    assert "12 mm" in phrasebook.statement(finding)

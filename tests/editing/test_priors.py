@@ -106,6 +106,25 @@ def test_a_sentence_that_has_no_code_is_asked_about_and_is_not_normal(draft, rev
     assert texts(no.sections.findings) == texts(draft().sections.findings)
 
 
+@pytest.mark.parametrize(
+    ("said", "rest"),
+    [
+        ("Cardiomegaly with a left effusion and an aspergilloma.", "An aspergilloma."),
+        (
+            "Right upper and left lower lobe nodules suspicious for metastases.",
+            "Findings suspicious for metastases.",
+        ),
+        ("Opacity which may represent pneumonia or tuberculosis.", "Possibly tuberculosis."),
+        ("Effusion, edema, no pneumothorax, abscess or mass, but a goiter.", "A goiter."),
+        ("Right effusion. The effusion is loculated with a fistula.", "A fistula."),
+    ],
+)
+def test_each_thing_in_a_mixed_sentence_is_asked_about_once(draft, said, rest):
+    *coded, uncoded = sorted(draft(prior_report=said).questions, key=lambda q: not q.instances)
+    assert coded and all(question.instances for question in coded)
+    assert uncoded.if_present.text == rest
+
+
 def test_a_suspicion_outlives_the_size_that_stood_beside_it(draft, revise):
     said = "Spiculated 3 cm mass in the right upper lobe, suspicious for malignancy."
     report = revise(draft(prior_report=f"FINDINGS: {said}"), settled={"mass": "present:worse"})

@@ -88,6 +88,12 @@ Dr Example was informed of the pneumothorax at 10:15. | communication
 CT would better characterise the mass. | recommendation
 The pneumothorax was larger yesterday. | earlier study
 History of pneumothorax. | history
+Previous pneumothorax. | history
+Prior large left tension pneumothorax. | history
+Previously treated pneumonia. | history
+Prior episode of pulmonary edema. | history
+Previous chest tube. | history
+Pneumothorax in the past. | history
 The prior study showed a left effusion. | earlier study
 There was no effusion on the previous film. | earlier study
 PA and lateral views of the chest were obtained. | technique
@@ -99,6 +105,25 @@ def test_only_a_statement_about_this_film_asserts(text, remark):
     parsed = read_line(text)
     assert (parsed.assertions, parsed.uncoded, parsed.remark) == ((), (), remark)
     assert parsed.recommends == (remark == "recommendation")
+
+
+PREVIOUS = """
+Scarring from previous pneumonia. | fibrosis
+Opacity likely due to prior infection. | lung_opacity
+Previous pneumothorax, large effusion. | pleural_effusion
+The previous effusion has increased. | pleural_effusion
+Previous pneumothorax persists. | pneumothorax
+Recurrence of previous pneumothorax. | pneumothorax
+Compared with prior small effusion. | pleural_effusion
+Previously noted small effusion. | pleural_effusion
+Previous sternotomy. | sternotomy
+Previous rib fracture. | old fracture
+"""
+
+
+@pytest.mark.parametrize(("text", "reported"), table(PREVIOUS))
+def test_what_is_called_previous_is_reported_only_if_it_is_still_there(text, reported):
+    assert ["old " * claim.old + claim.finding for claim in read_line(text).affirmed] == [reported]
 
 
 def test_a_remark_changes_nothing_that_stands_beside_it():

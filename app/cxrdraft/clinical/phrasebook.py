@@ -1,7 +1,7 @@
 """This project's own plain wording, for what no quotation fits. `data/phrasebook.yaml` holds it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from cxrdraft.clinical.catalogue import CATALOGUE, describe, read_data
@@ -101,7 +101,7 @@ def _phrase(finding: Finding) -> str:
     in_lungs = facts.topic == "lungs" and facts.has_side
     pattern = entry.says or ("{size} {noun} {zone}" if in_lungs else "{size} {side} {level} {noun}")
     size = _BOOK.grades.get(finding.size or "", "") if entry.graded else finding.size or ""
-    one = finding.instances[0] if len(finding.instances) == 1 else Instance()
+    one = _shared(finding.instances)
     measured = f"{one.millimetres:g} mm" if one.millimetres else ""
     words = pattern.format(
         noun=_noun(finding, entry),
@@ -112,6 +112,12 @@ def _phrase(finding: Finding) -> str:
         under=_BOOK.diaphragm[finding.side or "unknown"],
     )
     return " ".join(words.split())
+
+
+def _shared(instances: Sequence[Instance]) -> Instance:
+    """The length, the lobe and the age that all of them have."""
+    said = {name: {getattr(i, name) for i in instances} for name in ("millimetres", "lobe", "old")}
+    return Instance(**{name: values.pop() for name, values in said.items() if len(values) == 1})
 
 
 def _noun(finding: Finding, entry: _Entry) -> str:

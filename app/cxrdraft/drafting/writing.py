@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
+from cxrdraft.drafting.addenda import addenda_of, with_addenda
 from cxrdraft.drafting.contradictions import contradictions_of
 from cxrdraft.drafting.findings_section import findings_section
 from cxrdraft.drafting.impression import impression_section
@@ -14,7 +15,6 @@ from cxrdraft.drafting.order import FindingsOrder, Rank, importance, inserted
 from cxrdraft.drafting.reassurance import is_urgent, why_not_reassure
 from cxrdraft.drafting.sentences import key_of, parts_of
 from cxrdraft.drafting.situation import Situation, doubted, statement_id
-from cxrdraft.findings.addenda import with_addenda
 from cxrdraft.findings.stated import with_stated
 from cxrdraft.reports.report import Removed, Report
 from cxrdraft.reports.sentence import Question, Sentence
@@ -51,10 +51,10 @@ def written(now: Situation, called: Called, mend: Collection[str] = BOTH) -> Rep
         name: _mended(getattr(report.sections, name), getattr(called, name), ranks[name], report)
         for name in mend
     }
-    sections = report.sections.model_copy(update=mended)
+    sections = report.sections.model_copy(update={**mended, "addenda": tuple(addenda_of(now))})
     lines = (*sections.findings, *sections.impression)
     late = list(parts_of(Sentence(text=each.text) for each in sections.addenda))
-    listed = with_addenda(now.findings, [(part.text, part.parsed) for part in late])
+    listed, overruled = with_addenda(now)
     listed = with_stated(listed, [*lines, *now.questions], [part.parsed for part in late])
     typed = (part.parsed for part in (*now.body, *now.impression, *late))
     confirmed = (doubted(question) for question in now.confirmed)
@@ -72,7 +72,7 @@ def written(now: Situation, called: Called, mend: Collection[str] = BOTH) -> Rep
         "sections": sections,
         "findings": tuple(listed.values()),
         "questions": tuple(_questions(inserted(items, asked, order.rank), urgent)),
-        "contradictions": tuple(contradictions_of(lines, wanted, unsaid, now)),
+        "contradictions": (*contradictions_of(lines, wanted, unsaid, now), *overruled),
         "removed": tuple(_removed(now, mended, {line.text for line in lines})),
     }
     return with_text(report.model_copy(update=changes))

@@ -1,6 +1,5 @@
 """What this patient's last report said."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,6 +12,7 @@ from cxrdraft.errors import RefusalError
 from cxrdraft.findings.doubts import Doubt
 from cxrdraft.findings.instances import differences, instance_of, joined, may_be_same
 from cxrdraft.findings.overlap import repeats
+from cxrdraft.findings.prior_words import MEASUREMENT, timeless, uncoded_part
 from cxrdraft.language import label_report, read_sentence, split_sections, split_sentences
 from cxrdraft.language.sections import BODY
 from cxrdraft.reports.finding import Finding, Instance
@@ -34,20 +34,6 @@ _OF_ITS_DAY = {
     "history",
     "dangling reference",
 }
-_SIZE = (
-    r"\d[\d.,]*(?:\s*(?:[mc]m\s*)?(?:x|by|to|-)\s*\d[\d.,]*)*[\s-]*(?:[mc]m|(?:mill|cent)imet\w+)\b"
-)
-_MEASUREMENT = re.compile(
-    r",?\s*\b(?:(?:which |that )?(?:now )?measur\w+|of|an?)?\s*(?:about|approximately|up to)?\s*"
-    + _SIZE
-    + r"(?: in (?:\w+ )?(?:diameter|size|length|dimension))?",
-    re.IGNORECASE,
-)
-_CHANGE = re.compile(
-    r",?\s*\b(?:(?:is|are) )?(?:stable|unchanged|new|persistent|again (?:seen|noted))\b"
-    r"(?: (?:since|from)\b[^,.;]*)?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -77,7 +63,10 @@ class Prior:
             return cls()
         days = (studied - options.prior_date).days if options.prior_date else 0
         sentences = list(_sentences(text, options.prior_id or "prior"))
-        return cls(label_report(text), _instances(sentences), _doubts(sentences), days)
+        instances = _instances(sentences)
+        own = (earlier.sentence for each in instances.values() for earlier in each)
+        asked = [sentence.text for sentence in own if sentence and not sentence.coded]
+        return cls(label_report(text), instances, _doubts(sentences, asked), days)
 
     def affirms(self, name: str) -> bool:
         """Whether the report called it present or possible."""
@@ -161,7 +150,7 @@ def _repeatable(sentence: Sentence, parsed: ParsedSentence) -> Sentence | None:
 
     One that says more than its code does is worth keeping without its size and its change.
     """
-    if parsed.uncoded and (text := _timeless(sentence.text)) != sentence.text:
+    if parsed.uncoded and (text := timeless(sentence.text)) != sentence.text:
         own = Source(
             corpus="phrasebook", report_id="prior", section="findings", start=0, end=len(text)
         )
@@ -171,7 +160,7 @@ def _repeatable(sentence: Sentence, parsed: ParsedSentence) -> Sentence | None:
         return None
     if parsed.urgent and CATALOGUE[claims[0].finding].topic == "devices":
         return None
-    if _OF_ITS_DAY.intersection(parsed.objections) or _MEASUREMENT.search(sentence.text):
+    if _OF_ITS_DAY.intersection(parsed.objections) or MEASUREMENT.search(sentence.text):
         return None
     name = claims[0].finding
     names = tuple(filter(None, (name, CATALOGUE[name].kind_of)))
@@ -191,21 +180,15 @@ def _today(name: str, earlier: Earlier) -> Earlier:
     return Earlier(earlier.instance.model_copy(update=past | {"certain": True}), None)
 
 
-def _doubts(sentences: Sequence[tuple[Sentence, ParsedSentence]]) -> list[Doubt]:
+def _doubts(
+    sentences: Sequence[tuple[Sentence, ParsedSentence]], asked: Sequence[str]
+) -> list[Doubt]:
+    """What no code holds, unless one of the sentences that are `asked` again says it."""
     doubts: list[Doubt] = []
-    said: list[str] = []
-    for sentence, parsed in sentences:
-        text = inert(_timeless(sentence.text))
-        asked = _repeatable(sentence, parsed)
-        known = any(repeats(each, text) for each in said)
-        said += [text] * bool(parsed.uncoded)
-        if parsed.uncoded and text and not asked and not known:
+    for sentence in (sentence for sentence, parsed in sentences if parsed.uncoded):
+        text = uncoded_part(inert(timeless(sentence.text)))
+        said = (*asked, *(doubt.sentence for doubt in doubts))
+        if text and len(doubts) < _MOST_DOUBTS and not any(repeats(each, text) for each in said):
             source = sentence.source if text == sentence.text else None
             doubts.append(Doubt(f"prior.{len(doubts) + 1}", asked_again(text), text, source=source))
-    return doubts[:_MOST_DOUBTS]
-
-
-def _timeless(text: str) -> str:
-    """Less its measurements, and its words of change."""
-    words = " ".join(_CHANGE.sub("", _MEASUREMENT.sub("", text)).split()).lstrip(", ")
-    return words[:1].upper() + words[1:]
+    return doubts

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.lexicon import Word
+from cxrdraft.language.past import PAST, put_in_the_past
 from cxrdraft.language.phrases import says
 from cxrdraft.language.senses import compare_places, is_explained_away, is_in_lung
 
@@ -40,6 +41,8 @@ def in_context(words: Sequence[Word]) -> list[Word]:
     for index, word in enumerate(tuple(read)):
         if word.role == "colon":
             _silence_field_name(read, index)
+        elif word.text in PAST:
+            put_in_the_past(read, index)
         elif word.cue == "denies" and not word.change:
             _keep_what_did_not_change(read, index)
             _keep_what_is_taken_for_granted(read, index)

@@ -68,6 +68,9 @@ class Addendum(Value):
 
     text: str
     signed: datetime | None = None
+    follows: tuple[str, ...] = Field(
+        default=(), description="For the service's own use: what the reader had said by then."
+    )
 
 
 class Amended(Value):
