@@ -1,4 +1,4 @@
-"""The errors that a user can mend. Any other exception is a bug."""
+"""The errors that a user can correct. Any other exception is a bug."""
 
 
 class CxrdraftError(Exception):

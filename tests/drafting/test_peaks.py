@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cxrdraft.findings.peaks import instances_of
+from cxrdraft.findings.peaks import instances_at_peaks
 from cxrdraft.findings.place import Place
 
 RIGHT_UPPER, RIGHT_LOWER, LEFT_MIDDLE = (4, 6), (13, 5), (9, 15)
@@ -17,7 +17,7 @@ def found(film):
         for cell, height in peaks.items():
             weights[cell] = height
         place = Place(exam.views[0], encoding, weights.ravel() / weights.sum())
-        return instances_of(name, place, lambda change: holds)
+        return instances_at_peaks(name, place, lambda change: holds)
 
     return found
 

@@ -82,5 +82,5 @@ def test_the_data_names_only_what_exists():
     for name, facts in CATALOGUE.items():
         assert set(facts.judged_by) <= set(FINDINGS)
         assert all(name in CATALOGUE[other].conflicts for other in facts.conflicts)
-        assert set(facts.plain_terms) <= set(facts.kinds)
-        assert {*facts.rare_terms, *facts.urgent_kinds} <= set(facts.kinds)
+        assert set(facts.plain_kinds) <= set(facts.kinds)
+        assert {*facts.rare_kinds, *facts.urgent_kinds} <= set(facts.kinds)

@@ -142,3 +142,10 @@ def test_only_a_word_that_alone_bars_sentences_of_several_reports_is_costly():
     shared = "Lungs are spotless. Stable wee effusion. Wee lumpy nodule."
     reports = {"1": {"findings": f"{shared} Edema, Smithers."}, "2": {"findings": shared}}
     assert costly_words(reports) == {"spotless": 2}
+
+
+def test_fields_keep_the_names_that_a_stored_lexicon_gave_them():
+    old = {"guarded": True, "terms": {"coin": ["coin shadow"]}, "rare_terms": ["coin"]}
+    facts = Lexicon(findings={"lung_lesion": old}).findings["lung_lesion"]
+    assert facts.must_not_miss and "coin" in facts.rare_kinds
+    assert {"coin", "mass"} <= facts.kind_phrases.keys()

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.conflicts import stands_for
+from cxrdraft.clinical.conflicts import narrower_finding
 from cxrdraft.drafting.sentences import parse
 from cxrdraft.editing.signing import signed
 from cxrdraft.exchange import codes, render
@@ -118,7 +118,7 @@ def check(report):
     assert all(line in report.text for line in (*findings, *impression))
     assert urgent == report.urgent
     for finding in report.findings:
-        if finding.stated and not stands_for(finding):
+        if finding.stated and not narrower_finding(finding):
             sides = {i.side and codes.SIDES[i.side].value for i in finding.instances} or {None}
             state, side = coded[codes.finding(finding.name).value]
             assert state == codes.STATES[finding.state].value and side in sides

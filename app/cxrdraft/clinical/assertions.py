@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size
+from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size, Topic
 
-Topic = Literal["devices", "lungs", "pleura", "heart", "mediastinum", "bones", "other", "overall"]
 Remark = Literal["recommendation", "communication", "history", "earlier study", "technique"]
 
 

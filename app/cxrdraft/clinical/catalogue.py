@@ -10,16 +10,23 @@ from typing import Annotated, Any, Literal, Self, get_args
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.facts import FindingFacts
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.folders import read_settings
+from cxrdraft.reports.finding import Topic
 
 SITE_SETTING = "CXRDRAFT_LEXICON"
 TOPIC_ORDER: tuple[Topic, ...] = get_args(Topic)
 
 # The base loader keeps every scalar a string, so that "no" and "on" stay words.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_RENAMED = {
+    "guarded": "must_not_miss",
+    "terms": "kind_phrases",
+    "terms_by": "kind_affirmed_by",
+    "plain_terms": "plain_kinds",
+    "rare_terms": "rare_kinds",
+}
 
 
 def read_data(package: str, name: str) -> Any:
@@ -45,7 +52,7 @@ class Lexicon(BaseModel):
     @classmethod
     def _with_shipped(cls, own: Any) -> Any:
         shipped = read_data("cxrdraft.clinical", "findings")
-        own = own or {}
+        own = _renamed(own or {})
         # A site may have defined a finding before the catalogue gained it. Its own entry holds.
         for name in shipped.keys() & own.keys() if isinstance(own, dict) else ():
             if "quotable" in shipped[name] and isinstance(own[name], dict) and "topic" in own[name]:
@@ -65,6 +72,18 @@ class Lexicon(BaseModel):
             if unknown := named - self.findings.keys():
                 raise ValueError(f"{name} names {min(unknown)}, which is no finding")
         return self
+
+
+def _renamed(entries: Any) -> Any:
+    """A site's entries, with today's names for the fields that earlier releases named otherwise."""
+    if not isinstance(entries, dict):
+        return entries
+    return {
+        name: {_RENAMED.get(field, field): value for field, value in entry.items()}
+        if isinstance(entry, dict)
+        else entry
+        for name, entry in entries.items()
+    }
 
 
 def _overlaid(shipped: Any, own: Any) -> Any:
@@ -100,7 +119,7 @@ LEXICON = _read_lexicon()
 CATALOGUE: Mapping[str, FindingFacts] = MappingProxyType(LEXICON.findings)
 # Those that a model can learn and is scored on. The rest are for readers to report.
 FINDINGS = tuple(name for name, facts in CATALOGUE.items() if facts.judged_by == (name,))
-GUARDED = tuple(name for name in FINDINGS if CATALOGUE[name].guarded)
+MUST_NOT_MISS = tuple(name for name in FINDINGS if CATALOGUE[name].must_not_miss)
 NEVER_ASSESSED: tuple[str, ...] = tuple(read_data("cxrdraft.clinical", "unassessed"))
 
 

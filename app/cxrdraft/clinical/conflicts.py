@@ -1,15 +1,15 @@
 """When a sentence and a finding cannot both be believed.
 
 A line of ours goes as soon as a finding is `ruled_out` by it. A reader's line `conflicts` only
-where a radiologist would call it wrong: "The lungs are clear" may stand beside a granuloma.
+where a radiologist would call it wrong: "The lungs are clear" may stay beside a granuloma.
 """
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from cxrdraft.clinical.assertions import Assertion, ParsedSentence, Topic
-from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
-from cxrdraft.reports.finding import DETAILS, Finding, Instance
+from cxrdraft.clinical.assertions import Assertion, ParsedSentence
+from cxrdraft.clinical.catalogue import CATALOGUE, MUST_NOT_MISS, describe
+from cxrdraft.reports.finding import DETAILS, Finding, Instance, Topic
 
 Findings = Mapping[str, Finding]
 Reported = Assertion | Instance
@@ -21,7 +21,7 @@ def conflicts(parsed: ParsedSentence, findings: Findings) -> dict[str, str]:
     """For each finding about which the sentence disagrees with the list, how it does."""
     found = {}
     for name, finding in findings.items():
-        held = is_reported(finding) and name in CATALOGUE and not stands_for(finding)
+        held = is_reported(finding) and name in CATALOGUE and not narrower_finding(finding)
         if held and any(
             _denies(parsed, name, each) and not _is_explained(name, each, findings)
             for each in _instances(finding)
@@ -55,7 +55,7 @@ def is_reported(finding: Finding | None) -> bool:
     return finding.state == "present" or (finding.state == "indeterminate" and finding.settled)
 
 
-def stands_for(finding: Finding | None) -> str | None:
+def narrower_finding(finding: Finding | None) -> str | None:
     """The narrower finding for whose sake a wider one is listed, as an opacity for a pneumonia."""
     facts = CATALOGUE.get(finding.kind or "") if finding else None
     return finding.kind if finding and facts and facts.kind_of == finding.name else None
@@ -94,7 +94,7 @@ def ruled_out(parsed: ParsedSentence) -> tuple[str, ...]:
 def is_partial(denial: Assertion) -> bool:
     """Whether it denies one side, level, size or kind only, as "no large effusion" does."""
     facts = CATALOGUE[denial.finding]
-    one_kind = denial.kind and denial.kind not in facts.plain_terms and not facts.kind_of
+    one_kind = denial.kind and denial.kind not in facts.plain_kinds and not facts.kind_of
     placed = denial.level or denial.side in ("left", "right")
     of_change = denial.change not in (None, "resolved")
     measured = denial.size or denial.millimetres
@@ -111,7 +111,7 @@ def _instances(finding: Finding) -> tuple[Instance, ...]:
 def _is_explained(name: str, instance: Instance, findings: Findings) -> bool:
     """Whether it is only the sight of something else there, as an opacity is of atelectasis."""
     causes = (findings[n] for n in CATALOGUE[name].explained_by if is_reported(findings.get(n)))
-    return instance.kind not in CATALOGUE[name].plain_terms and any(
+    return instance.kind not in CATALOGUE[name].plain_kinds and any(
         (other.side, other.level) == (instance.side, instance.level)
         for cause in causes
         for other in _instances(cause)
@@ -156,7 +156,9 @@ def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
         return False
     if instance.old and (denial.acute_only or denial.implied or instance.kind in facts.old_kinds):
         return False
-    if denial.sweeping and not (facts.acute or facts.never_reassuring or denial.finding in GUARDED):
+    if denial.sweeping and not (
+        facts.acute or facts.never_reassuring or denial.finding in MUST_NOT_MISS
+    ):
         return False
     if denial.implied and not facts.in_impression:
         return False
@@ -169,7 +171,7 @@ def _covers(denial: Assertion, name: str, instance: Reported) -> bool:
         return instance.side is None
     # "No airspace disease" leaves room for a streaky opacity, and "no mass" for a nodule.
     if denial.finding == name and denial.kind and not facts.kind_of:
-        alike = {denial.kind, instance.kind} <= {*facts.plain_terms}
+        alike = {denial.kind, instance.kind} <= {*facts.plain_kinds}
         unnamed = instance.kind is None and name != "lung_opacity" and not is_partial(denial)
         if not (instance.kind == denial.kind or alike or unnamed):
             return False

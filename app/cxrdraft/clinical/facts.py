@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, ConfigDict
 
-from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.patterns import Phrases
+from cxrdraft.reports.finding import Topic
 
 
 class FindingFacts(BaseModel):
@@ -24,7 +24,7 @@ class FindingFacts(BaseModel):
     urgent_kinds: tuple[str, ...] = ()
     acute: bool = False
     never_reassuring: bool = False
-    guarded: bool = False
+    must_not_miss: bool = False
     in_impression: bool = True
     notable_kinds: tuple[str, ...] = ()
     old_kinds: tuple[str, ...] = ()
@@ -40,15 +40,15 @@ class FindingFacts(BaseModel):
     multiple: bool = False
 
     phrases: Phrases = ()
-    terms: Mapping[str, Phrases] = {}
-    plain_terms: tuple[str, ...] = ()
-    rare_terms: tuple[str, ...] = ()
+    kind_phrases: Mapping[str, Phrases] = {}
+    plain_kinds: tuple[str, ...] = ()
+    rare_kinds: tuple[str, ...] = ()
     positions: Mapping[str, Phrases] = {}
     accompanied_by: Phrases = ()
 
     lies_in: tuple[str, ...] = ()
     affirmed_by: Phrases = ()
-    terms_by: Mapping[str, Phrases] = {}
+    kind_affirmed_by: Mapping[str, Phrases] = {}
     denied_by: Phrases = ()
     implied_by: Phrases = ()
     ruled_out_by: Phrases = ()
@@ -61,5 +61,5 @@ class FindingFacts(BaseModel):
     @property
     def kinds(self) -> tuple[str, ...]:
         """Every `kind` that an assertion of it can have. For a device, where its tip lies."""
-        named = dict.fromkeys([*self.terms, *self.terms_by, *self.positions])
+        named = dict.fromkeys([*self.kind_phrases, *self.kind_affirmed_by, *self.positions])
         return tuple(kind for kind in named if kind != self.words)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import get_args
 
 from cxrdraft.clinical.catalogue import CATALOGUE, describe, read_data
-from cxrdraft.clinical.conflicts import stands_for
+from cxrdraft.clinical.conflicts import narrower_finding
 from cxrdraft.reports.finding import Finding, Instance, Level, Lobe
 from cxrdraft.reports.value import Value
 
@@ -51,7 +51,7 @@ def compared(finding: Finding) -> str:
 
 
 def question(finding: Finding) -> str:
-    """The field that stands for an open finding."""
+    """The field that asks about an open finding."""
     known = ", reported before" * (finding.prior == "present")
     return f"[{_capital(_phrase(finding))}{known}?]"
 
@@ -95,7 +95,7 @@ def _capital(text: str) -> str:
 
 
 def _phrase(finding: Finding) -> str:
-    if kind := stands_for(finding):
+    if kind := narrower_finding(finding):
         return _phrase(finding.model_copy(update={"name": kind, "kind": None}))
     facts, entry = CATALOGUE[finding.name], _BOOK.findings.get(finding.name, _PLAIN)
     in_lungs = facts.topic == "lungs" and facts.has_side

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from cxrdraft.clinical.catalogue import describe
-from cxrdraft.clinical.conflicts import conflicts, stands_for
+from cxrdraft.clinical.conflicts import conflicts, narrower_finding
 from cxrdraft.drafting.sentences import Part, parts_of
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.reports.finding import Finding
@@ -25,7 +25,7 @@ def contradictions_of(
             flagged.add(name)
             yield Contradiction(finding=name, sentence=line.text, message=message)
     for finding in unsaid:
-        if finding.name not in flagged and not stands_for(finding):
+        if finding.name not in flagged and not narrower_finding(finding):
             message = f"The report holds {describe(finding.name)}, and no sentence says so."
             yield Contradiction(finding=finding.name, sentence="", message=message)
 

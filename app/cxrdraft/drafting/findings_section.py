@@ -21,17 +21,17 @@ def findings_section(now: Situation) -> list[Sentence]:
     statements = list(_statements(now))
     changes = list(_changes(now))
     resolved = {name for line in changes for name in line.denies if now.findings[name].change}
-    standing, fallen = [], []
+    kept, untrue = [], []
     for line in now.basis.normal:
         if line.id in now.basis.retired or resolved.intersection(family(*outright(line))):
-            fallen.append(line)
+            untrue.append(line)
         elif not why_not(line, now):
-            standing.append(now.line(line.id, line))
+            kept.append(now.line(line.id, line))
         elif against_findings(line, now):
-            fallen.append(line)
-    denials = _denials(now, [line for line in fallen if line.id not in now.edits.deleted], standing)
+            untrue.append(line)
+    denials = _denials(now, [line for line in untrue if line.id not in now.edits.deleted], kept)
     normal = {line.text: line for line in denials if resolved.isdisjoint(family(*line.denies))}
-    unsaid = [line for line in (*standing, *normal.values()) if not _is_said(line, now)]
+    unsaid = [line for line in (*kept, *normal.values()) if not _is_said(line, now)]
     return [
         *statements,
         *_concluded(now, statements),
@@ -114,17 +114,17 @@ def _speaks_for_itself(key: str, now: Situation) -> bool:
 
 
 def _denials(
-    now: Situation, fallen: Sequence[Sentence], standing: Sequence[Sentence]
+    now: Situation, untrue: Sequence[Sentence], kept: Sequence[Sentence]
 ) -> Iterator[Sentence]:
     """What the lines that had to go may still deny, and the questions that were answered No."""
     absent = {
         finding_of(key) for key, each in now.edits.decisions.items() if each.state == "absent"
     }
-    names = [name for line in fallen for name in outright(line)]
+    names = [name for line in untrue for name in outright(line)]
     names += [q.finding for q in now.basis.questions if q.finding in absent & CATALOGUE.keys()]
     stated = (f.name for f in now.basis.findings if f.state == "present" and f.name in absent)
-    names += [name for name in stated if CATALOGUE[name].acute or CATALOGUE[name].guarded]
-    covered = {name for line in standing for name in line.denies}
+    names += [name for name in stated if CATALOGUE[name].acute or CATALOGUE[name].must_not_miss]
+    covered = {name for line in kept for name in line.denies}
     for name in dict.fromkeys(names):
         held = now.findings.get(name)
         if name in (*covered, *now.edits.dismissed) or (held and _is_removal(name, now)):

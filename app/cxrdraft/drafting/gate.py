@@ -1,7 +1,7 @@
 """The gate: a sentence passes only if the findings list holds all that it asserts."""
 
 from cxrdraft.clinical.assertions import Assertion, ParsedSentence
-from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
+from cxrdraft.clinical.catalogue import CATALOGUE, MUST_NOT_MISS, describe
 from cxrdraft.clinical.conflicts import Findings, ruled_out
 from cxrdraft.reports.finding import Finding
 
@@ -25,7 +25,7 @@ def objection(parsed: ParsedSentence, findings: Findings, own: bool = False) -> 
             return _state_of(findings[name])
     if "overall" in parsed.topics and not own:
         # "No acute abnormality" reassures about more than the findings that it lists.
-        return next((_unjudged(name) for name in GUARDED if name not in findings), None)
+        return next((_unjudged(name) for name in MUST_NOT_MISS if name not in findings), None)
     return None
 
 
@@ -34,7 +34,7 @@ def supports(findings: Findings, parsed: ParsedSentence) -> bool:
     return objection(parsed, findings) is None
 
 
-def details_of(claim: Assertion) -> dict[str, str | None]:
+def claimed_details(claim: Assertion) -> dict[str, str | None]:
     """What an affirmation says beyond the finding's own name, as the list spells it."""
     facts = CATALOGUE[claim.finding]
     its_name = claim.kind is not None and claim.kind in facts.words and " or " not in facts.words
@@ -53,7 +53,7 @@ def _against_affirming(claim: Assertion, findings: Findings) -> str | None:
         return _unjudged(claim.finding)
     if finding.state != "present":
         return _state_of(finding)
-    for detail, said in details_of(claim).items():
+    for detail, said in claimed_details(claim).items():
         if said and said != getattr(finding, detail):
             return f"the {detail} of the {describe(claim.finding)} is not known to be {said}"
     return None
@@ -65,8 +65,8 @@ def _against_denying(claim: Assertion, findings: Findings, own: bool) -> str | N
     if not own and not (judges and findings.keys() >= set(judges)):
         return _unjudged(name)
     for finding in (findings[judge] for judge in judges if judge in findings):
-        in_passing = finding.state == "not_assessed" and finding.routine and claim.implied
-        if finding.state != "absent" and not in_passing:
+        implied = finding.state == "not_assessed" and finding.routine and claim.implied
+        if finding.state != "absent" and not implied:
             return _state_of(finding)
     return None
 

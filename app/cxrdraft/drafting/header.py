@@ -1,4 +1,4 @@
-"""What stands above Findings: indication, comparison and technique."""
+"""The sections above Findings: indication, comparison and technique."""
 
 from cxrdraft.inference.exam.study import Exam
 from cxrdraft.reports.requests import Options

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache, lru_cache
 
 from cxrdraft.clinical.assertions import ParsedSentence
-from cxrdraft.clinical.catalogue import CATALOGUE, GUARDED, describe
+from cxrdraft.clinical.catalogue import CATALOGUE, MUST_NOT_MISS, describe
 from cxrdraft.clinical.conflicts import Findings, is_reported, ruled_out, speaks_for
 from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.drafting.situation import Situation
@@ -27,10 +27,10 @@ def against_findings(line: Sentence, now: Situation, spared: Collection[str] = (
     for name in (name for name in names if name not in spared):
         state = "reported" if is_reported(now.findings.get(name)) else "open on this film"
         return f"{describe(name)} is {state}"
-    covered = {*ruled_out(parsed), *(GUARDED if "overall" in parsed.topics else ())}
+    covered = {*ruled_out(parsed), *(MUST_NOT_MISS if "overall" in parsed.topics else ())}
     if unseen := sorted(now.unseen & covered):
         return f"{describe(unseen[0])} cannot be assessed"
-    if not covered and now.unseen >= set(GUARDED):
+    if not covered and now.unseen >= set(MUST_NOT_MISS):
         return "the film cannot be assessed"
     hidden = {name for warning in now.report.warnings for name in warning.hides}
     for name in (j for n in outright(line) for j in (n, *CATALOGUE[n].judged_by)):
@@ -60,7 +60,9 @@ def with_checked(line: Sentence, findings: Findings) -> Sentence:
 
 def _is_checked(line: Sentence, findings: Findings) -> bool:
     if "overall" in parse(line).topics:
-        return all(name in findings and findings[name].state != "not_assessed" for name in GUARDED)
+        return all(
+            name in findings and findings[name].state != "not_assessed" for name in MUST_NOT_MISS
+        )
 
     def is_absent(name: str) -> bool:
         judged = next((findings[n] for n in family(name) if n in findings), None)

@@ -52,7 +52,7 @@ def _is_ours(item: Item) -> bool:
 
 
 class FindingsOrder:
-    """The template's order. A finding stands where the line stood that would have denied it."""
+    """The template's order. A finding takes the place of the line that would have denied it."""
 
     def __init__(self, now: Situation) -> None:
         self._normal = now.basis.normal

@@ -62,6 +62,7 @@ def question_of(doubt: Doubt) -> Question:
     return Question(
         id=doubt.id,
         finding=doubt.id,
+        topic=doubt.topic,
         probability=doubt.probability,
         if_present=if_present.model_copy(update={"source": doubt.source or if_present.source}),
         if_absent=phrased(f"Not seen on this film: {words}", doubt.id, affirms=(), denies=()),

@@ -8,7 +8,7 @@ import numpy as np
 
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import is_partial
-from cxrdraft.drafting.gate import details_of
+from cxrdraft.drafting.gate import claimed_details
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
@@ -85,6 +85,6 @@ def _meaning(parsed: ParsedSentence) -> Hashable:
         if parsed.names_side or any(is_partial(claim) or claim.change for claim in claims):
             return None
         return frozenset((claim.finding, claim.implied) for claim in claims), parsed.topics
-    said = {(claim.finding, *details_of(claim).values()) for claim in claims}
+    said = {(claim.finding, *claimed_details(claim).values()) for claim in claims}
     plain = all(claim.polarity == "affirmed" and claim.certain for claim in claims)
     return said.pop() if len(said) == 1 and plain and len(parsed.topics) == 1 else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from cxrdraft.clinical.assertions import ParsedSentence, Topic
+from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings, is_reported
 from cxrdraft.drafting.sentences import Part, line_id, parse, parts_of
@@ -103,14 +103,14 @@ class Situation:
         sections = self.report.sections
         lines = {statement_id(q.id, q): q.if_present for q in self.basis.questions}
         lines |= {line_id(q.id, "absent"): q.if_absent for q in self.basis.questions}
-        standing = (*self.basis.worded, *sections.findings, *sections.impression)
-        return lines | {line.id: line for line in standing if line.owner == "draft"}
+        known = (*self.basis.worded, *sections.findings, *sections.impression)
+        return lines | {line.id: line for line in known if line.owner == "draft"}
 
 
 def doubted(question: Question) -> ParsedSentence:
-    """The reading of a question with no code. A detector's bare name is taken to be in a lung."""
+    """The reading of a question with no code."""
     parsed = parse(question.if_present)
-    fallback: tuple[Topic, ...] = ("heart",) if question.id == "dextrocardia" else ("lungs",)
     placed = tuple(topic for topic in (*parsed.uncoded, *parsed.topics) if topic != "other")
-    from_prior = question.id.startswith("prior.")
-    return replace(parsed, uncoded=placed or (parsed.uncoded if from_prior else fallback))
+    return replace(
+        parsed, uncoded=placed or ((question.topic,) if question.topic else parsed.uncoded)
+    )

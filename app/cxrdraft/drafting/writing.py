@@ -16,11 +16,10 @@ from cxrdraft.drafting.reassurance import is_urgent, why_not_reassure
 from cxrdraft.drafting.sentences import key_of, parts_of
 from cxrdraft.drafting.situation import Situation, doubted, statement_id
 from cxrdraft.findings.stated import with_stated
+from cxrdraft.language.sections import BODY
 from cxrdraft.reports.report import Removed, Report
 from cxrdraft.reports.sentence import Question, Sentence
 from cxrdraft.reports.text import Item, render_text
-
-BOTH = ("findings", "impression")
 
 
 @dataclass(frozen=True)
@@ -39,19 +38,21 @@ def called_for(now: Situation) -> Called:
     return Called(*([line for line in each if line.id not in now.edits.deleted] for each in lines))
 
 
-def written(now: Situation, called: Called, mend: Collection[str] = BOTH) -> Report:
-    """The report, with the draft's lines brought up to date in the sections to `mend`."""
+def written(now: Situation, called: Called, to_update: Collection[str] = BODY) -> Report:
+    """The report, with the draft's lines brought up to date in the sections `to_update`."""
     report, order = now.report, FindingsOrder(now)
     places = {line.id: at for at, line in enumerate(called.impression)}
     ranks: dict[str, Callable[[Sentence], Rank | None]] = {
         "findings": order.rank,
         "impression": lambda line: (*importance(line), places.get(line.id, 0)),
     }
-    mended = {
-        name: _mended(getattr(report.sections, name), getattr(called, name), ranks[name], report)
-        for name in mend
+    updated = {
+        name: _up_to_date(
+            getattr(report.sections, name), getattr(called, name), ranks[name], report
+        )
+        for name in to_update
     }
-    sections = report.sections.model_copy(update={**mended, "addenda": tuple(addenda_of(now))})
+    sections = report.sections.model_copy(update={**updated, "addenda": tuple(addenda_of(now))})
     lines = (*sections.findings, *sections.impression)
     late = list(parts_of(Sentence(text=each.text) for each in sections.addenda))
     listed, overruled = with_addenda(now)
@@ -73,7 +74,7 @@ def written(now: Situation, called: Called, mend: Collection[str] = BOTH) -> Rep
         "findings": tuple(listed.values()),
         "questions": tuple(_questions(inserted(items, asked, order.rank), urgent)),
         "contradictions": (*contradictions_of(lines, wanted, unsaid, now), *overruled),
-        "removed": tuple(_removed(now, mended, {line.text for line in lines})),
+        "removed": tuple(_removed(now, updated, {line.text for line in lines})),
     }
     return with_text(report.model_copy(update=changes))
 
@@ -85,7 +86,7 @@ def with_text(report: Report) -> Report:
     return report.model_copy(update={"text": render_text(report)})
 
 
-def _mended(
+def _up_to_date(
     lines: Sequence[Sentence],
     called: Sequence[Sentence],
     rank: Callable[[Sentence], Rank | None],
@@ -109,15 +110,17 @@ def _mended(
 
 
 def _removed(
-    now: Situation, mended: dict[str, tuple[Sentence, ...]], texts: Collection[str]
+    now: Situation, updated: dict[str, tuple[Sentence, ...]], texts: Collection[str]
 ) -> Iterator[Removed]:
     """Those of earlier edits, and this one's. A quotation of the reader is not missed."""
     removed = {each.text: each for each in now.report.removed}
-    for section in mended:
+    for section in updated:
         for line in getattr(now.report.sections, section):
             if line.owner == "draft" and line.source and line.text not in texts:
                 rule = (
-                    why_not_reassure if (section, key_of(line)) == (BOTH[1], "normal") else why_not
+                    why_not_reassure
+                    if (section, key_of(line)) == ("impression", "normal")
+                    else why_not
                 )
                 reason = None if line.affirms else rule(line, now)
                 reason = reason or "your words or your decision took its place"

@@ -5,8 +5,9 @@ from itertools import count
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.drafting.writing import BOTH, called_for, written
+from cxrdraft.drafting.writing import called_for, written
 from cxrdraft.editing.upgrade import upgraded
+from cxrdraft.language.sections import BODY
 from cxrdraft.reports.basis import Basis, Decision, Edits, finding_of
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.sentence import Sentence
@@ -18,7 +19,7 @@ def carry_over(earlier: Report, fresh: Report, wording: Wording) -> Report:
     edits = _both(_still_meant(Situation(earlier, wording), fresh.basis or Basis()), fresh.edits)
     header = set(earlier.edits.header) - set(fresh.edits.header)
     sections = {name: getattr(earlier.sections, name) for name in ("addenda", *header)}
-    sections |= {name: _lines(name, earlier, fresh) for name in (*BOTH, "recommendations")}
+    sections |= {name: _lines(name, earlier, fresh) for name in (*BODY, "recommendations")}
     changes = {"sections": fresh.sections.model_copy(update=sections), "edits": edits}
     now = Situation(fresh.model_copy(update=changes), wording)
     return written(now, called_for(now)).model_copy(update={"removed": ()})

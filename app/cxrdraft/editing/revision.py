@@ -9,12 +9,13 @@ from cxrdraft.drafting.reassurance import is_urgent
 from cxrdraft.drafting.sentences import family, key_of
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.drafting.writing import BOTH, Called, called_for, written
+from cxrdraft.drafting.writing import Called, called_for, written
 from cxrdraft.editing.amendments import with_addendum
 from cxrdraft.editing.lines import read_lines
 from cxrdraft.editing.upgrade import upgraded
 from cxrdraft.errors import RefusalError
 from cxrdraft.findings.decisions import decide, dismiss, undecide
+from cxrdraft.language.sections import BODY
 from cxrdraft.reports.basis import Basis, Edits, finding_of
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Revision
@@ -31,24 +32,24 @@ def revise(base: Report, revision: Revision, wording: Wording) -> Report:
     report = _with_decisions(_with_lines(base, revision, wording), base, revision)
     if revision.template is not None:
         report = _laid_out(report, revision.template, wording)
-    mend = _to_mend(base, report, revision)
+    to_update = _to_update(base, report, revision)
     report = with_addendum(_with_header(report, revision), revision.addendum)
     now = Situation(report.model_copy(update={"created": datetime.now(UTC)}), wording)
     called = called_for(now)
-    if declined := _declined(now, called, base, revision, mend):
+    if declined := _declined(now, called, base, revision, to_update):
         edits = now.edits.model_copy(
             update={"deleted": tuple(sorted({*now.edits.deleted, *declined}))}
         )
         now = Situation(now.report.model_copy(update={"edits": edits}), wording)
         called = called_for(now)
-    return written(now, called, mend)
+    return written(now, called, to_update)
 
 
 def _with_lines(base: Report, revision: Revision, wording: Wording) -> Report:
     """With the sections that were sent, and a note of what the reader took out of them."""
     sent = {
         name: read_lines(revision, name, base, wording.quotations)
-        for name in (*BOTH, "recommendations")
+        for name in (*BODY, "recommendations")
         if getattr(revision, name) is not None
     }
     old, new = base.sections, base.sections.model_copy(update=sent)
@@ -128,27 +129,27 @@ def _laid_out(report: Report, template: str, wording: Wording) -> Report:
     return report.model_copy(update=changes)
 
 
-def _to_mend(base: Report, report: Report, revision: Revision) -> list[str]:
+def _to_update(base: Report, report: Report, revision: Revision) -> list[str]:
     """A section that is sent is taken as it is. An edit that changes nothing changes no word."""
     if revision.mend or revision.template is not None:
-        return list(BOTH)
-    same = all(getattr(base.sections, name) == getattr(report.sections, name) for name in BOTH)
+        return list(BODY)
+    same = all(getattr(base.sections, name) == getattr(report.sections, name) for name in BODY)
     unworded = any(
         f.state == "present" and f.decided_by == "model" and not f.stated for f in base.findings
     )
     if same and base.edits == report.edits and not unworded:
         return []
-    return [name for name in BOTH if getattr(revision, name) is None]
+    return [name for name in BODY if getattr(revision, name) is None]
 
 
 def _declined(
-    now: Situation, called: Called, base: Report, revision: Revision, mend: Collection[str]
+    now: Situation, called: Called, base: Report, revision: Revision, to_update: Collection[str]
 ) -> set[str]:
     """The lines that a section which the reader wrote out does without, now and in later saves."""
     sections, declined = now.report.sections, set[str]()
-    if revision.findings is not None and "findings" not in mend:
+    if revision.findings is not None and "findings" not in to_update:
         declined |= {line.id for line in called.findings if not _reports(line)}
-    if revision.impression is not None and "impression" not in mend:
+    if revision.impression is not None and "impression" not in to_update:
         declined |= {line.id for line in called.impression}
     elif sections.impression != base.sections.impression and {
         line.owner for line in sections.impression

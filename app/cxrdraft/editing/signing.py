@@ -4,10 +4,11 @@ import re
 from typing import Literal
 
 from cxrdraft.clinical.catalogue import CATALOGUE, describe
-from cxrdraft.drafting.writing import BOTH, with_text
+from cxrdraft.drafting.writing import with_text
 from cxrdraft.errors import RefusalError
 from cxrdraft.findings.stated import with_stated
 from cxrdraft.language import read_line
+from cxrdraft.language.sections import BODY
 from cxrdraft.reports.report import Report
 
 # A dictation system's field: a blank, a choice, a question, or the name of what belongs there.
@@ -27,7 +28,7 @@ def signed(report: Report, status: Literal["final", "amended"], overrule: bool =
     _require_ready(report, overrule)
     body = {
         name: tuple(s.model_copy(update={"checked": True}) for s in getattr(report.sections, name))
-        for name in BOTH
+        for name in BODY
     }
     addenda = tuple(
         each.model_copy(update={"signed": each.signed or report.created})

@@ -7,14 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS
-from cxrdraft.clinical.conflicts import is_reported, stands_for
+from cxrdraft.clinical.conflicts import is_reported, narrower_finding
+from cxrdraft.drafting.basis import normal_report
 from cxrdraft.drafting.normal_lines import outright
 from cxrdraft.drafting.questions import question_about
 from cxrdraft.drafting.sentences import family, key_of, line_id, parse, sentence_of
 from cxrdraft.drafting.situation import Situation
 from cxrdraft.drafting.wording import Wording
-from cxrdraft.drafting.writing import BOTH, called_for
+from cxrdraft.drafting.writing import called_for
 from cxrdraft.findings.instances import instances_of
+from cxrdraft.language.sections import BODY
 from cxrdraft.reports.basis import Basis, Decision, Edits
 from cxrdraft.reports.finding import Finding, Instance
 from cxrdraft.reports.report import Report
@@ -30,7 +32,7 @@ def upgraded(report: Stored) -> Stored:
         return report
     if any(finding.name not in CATALOGUE for finding in report.findings):
         return report.model_copy(update={"format": 1})
-    lines = {name: tuple(_owned(getattr(report.sections, name), name)) for name in BOTH}
+    lines = {name: tuple(_owned(getattr(report.sections, name), name)) for name in BODY}
     said = {name for each in lines.values() for line in each for name in line.affirms}
     findings = {finding.name: _listed(finding, said) for finding in report.findings}
     questions = tuple(_asked(question, findings[question.finding]) for question in report.questions)
@@ -39,6 +41,11 @@ def upgraded(report: Stored) -> Stored:
         "sections": report.sections.model_copy(update=lines),
         "findings": tuple(findings.values()),
         "questions": questions,
+        "normal_impression": tuple(
+            line.model_copy(update={"id": line_id("normal", "impression", line.text)})
+            # Release 0.1 stored none.
+            for line in report.normal_impression or normal_report(None, Wording()).impression
+        ),
     }
     report = report.model_copy(update=changes)
     report = report.model_copy(update={"basis": _basis(report), "edits": _edits(report)})
@@ -119,7 +126,7 @@ def _basis(report: Report) -> Basis:
         )
         if finding.settled
         and is_reported(finding)
-        and (stands_for(finding) or finding.name in typed - ours)
+        and (narrower_finding(finding) or finding.name in typed - ours)
         else finding
         for finding in report.findings
     ]
@@ -147,7 +154,7 @@ def _edits(report: Report) -> Edits:
     for finding in (each for each in report.findings if each.settled):
         if (
             finding.state == "present"
-            and not stands_for(finding)
+            and not narrower_finding(finding)
             and finding.name not in typed - ours
         ):
             decisions[finding.name] = Decision(
@@ -164,7 +171,7 @@ def _edits(report: Report) -> Edits:
 
 
 def _lines(report: Report, owner: str, *sections: str) -> list[Sentence]:
-    lines = (line for name in sections or BOTH for line in getattr(report.sections, name))
+    lines = (line for name in sections or BODY for line in getattr(report.sections, name))
     return [line for line in lines if line.owner == owner]
 
 
@@ -172,7 +179,7 @@ def _identified(report: Stored) -> Stored:
     """Each line of the draft's gets the id of the one that would be written in its place today."""
     called = called_for(Situation(report, Wording()))
     sections, missing = {}, set()
-    for name in BOTH:
+    for name in BODY:
         lines = list(getattr(report.sections, name))
         unmatched = [line for line in getattr(called, name) if all(line.id != s.id for s in lines)]
         for at, line in enumerate(lines):

@@ -109,7 +109,7 @@ def _verbatim(sentence: Sentence, source_report: SourceReport) -> bool:
 
 
 def _unsupported(parsed: ParsedSentence, listed: Listed, checked: bool) -> Iterator[str]:
-    """A default may deny what nothing judged. A checked line may only cover it in passing."""
+    """A default may deny what nothing judged. A checked line may only imply its absence."""
     states = {name: finding.state for name, finding in listed.items()}
     absent = {name for name, state in states.items() if state == "absent"}
     unjudged = {name for name in CATALOGUE if states.get(name, "not_assessed") == "not_assessed"}
@@ -139,8 +139,7 @@ def _missing(report: Report) -> Iterator[str]:
     spoken = {topic for each in parsed for topic in each.topics}
     hidden = {name for warning in report.warnings for name in warning.hides}
     spoken |= {CATALOGUE[name].topic for name in (asked | hidden) & CATALOGUE.keys()}
-    # A heart on the right is asked about, in place of any line about it.
-    spoken |= {"heart"} if "dextrocardia" in asked else set()
+    spoken |= {q.topic for q in report.questions if q.topic and q.finding in asked}
     yield from (f"nothing is said of the {topic}" for topic in _TOPICS if topic not in spoken)
 
 

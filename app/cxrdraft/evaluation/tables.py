@@ -72,8 +72,8 @@ def _findings(results: Results) -> str:
     header = ["finding", "true", "precision", "recall", "F1", "hallucination", "denied"]
     if results.workload:
         header += ["stated or asked: true", "other"]
-        for row, raised in zip(rows, results.workload.stated_or_asked.values(), strict=True):
-            row += [raised.on_true_cases.value, raised.on_other_films.value]
+        for row, mentioned in zip(rows, results.workload.stated_or_asked.values(), strict=True):
+            row += [mentioned.on_true_cases.value, mentioned.on_other_films.value]
     return table(header, rows)
 
 

@@ -12,7 +12,7 @@ from cxrdraft.reports.sentence import Sentence
 from cxrdraft.reports.value import Value
 
 
-class Raised(Value):
+class Mentions(Value):
     """How often a finding is stated or asked about."""
 
     on_true_cases: Estimate
@@ -27,14 +27,14 @@ class Workload(Value):
     unchecked_statements: Estimate
     quotations: Estimate
     urgent: Estimate
-    stated_or_asked: dict[str, Raised]
+    stated_or_asked: dict[str, Mentions]
 
 
 def score_workload(truth: Truth, reports: Sequence[Report | None]) -> Workload:
     """One report for each study, or None where it was refused."""
     drafted = np.array([report is not None for report in reports])
-    raised = truth.flags([_raised(report) for report in reports])
-    clean = np.array([report is not None and not _raised(report) for report in reports])
+    mentioned = truth.flags([_mentioned(report) for report in reports])
+    clean = np.array([report is not None and not _mentioned(report) for report in reports])
     lines = [_sentences(report) for report in reports]
     rate = truth.bootstrap.rate
     return Workload(
@@ -47,16 +47,16 @@ def score_workload(truth: Truth, reports: Sequence[Report | None]) -> Workload:
         quotations=rate([sum(map(_is_quoted, each)) for each in lines], list(map(len, lines))),
         urgent=rate([report is not None and report.urgent for report in reports], drafted),
         stated_or_asked={
-            name: Raised(
-                on_true_cases=rate(raised[:, n] & truth.present[:, n], truth.present[:, n]),
-                on_other_films=rate(raised[:, n] & truth.absent[:, n], truth.absent[:, n]),
+            name: Mentions(
+                on_true_cases=rate(mentioned[:, n] & truth.present[:, n], truth.present[:, n]),
+                on_other_films=rate(mentioned[:, n] & truth.absent[:, n], truth.absent[:, n]),
             )
             for n, name in enumerate(truth.findings)
         },
     )
 
 
-def _raised(report: Report | None) -> frozenset[str]:
+def _mentioned(report: Report | None) -> frozenset[str]:
     findings = report.findings if report else ()
     return frozenset(f.name for f in findings if f.state in ("present", "indeterminate"))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydicom.sr.coding import Code
 
-from cxrdraft.clinical.conflicts import stands_for
+from cxrdraft.clinical.conflicts import narrower_finding
 from cxrdraft.exchange import codes
 from cxrdraft.exchange.text import one_line
 from cxrdraft.reports.finding import DETAILS, Finding, Instance, Region
@@ -68,7 +68,7 @@ def _of_finding(report: Report, finding: Finding) -> Iterator[Assessment]:
     detector = one_line(report.detector or "") if finding.decided_by == "detector" else ""
     whole = Instance(**{detail: getattr(finding, detail) for detail in DETAILS})
     for instance in finding.instances or (whole,):
-        if stands_for(finding.model_copy(update={"kind": instance.kind})):
+        if narrower_finding(finding.model_copy(update={"kind": instance.kind})):
             continue
         state = _state(finding, instance)
         # A reader's "possible" is as indeterminate as a question, but asks for no review.

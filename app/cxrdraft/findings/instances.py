@@ -6,7 +6,7 @@ from cxrdraft.clinical.assertions import Assertion
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.reports.finding import Finding, Instance, Region
 
-DETAILS = ("side", "level", "lobe", "millimetres", "size", "kind", "change")
+_ALL_DETAILS = ("side", "level", "lobe", "millimetres", "size", "kind", "change")
 _PLACE = ("side", "level", "lobe")
 
 
@@ -34,7 +34,7 @@ def instances_of(finding: Finding) -> tuple[Instance, ...]:
 
 def details_of(instance: Instance) -> dict[str, object]:
     """Those that are known."""
-    return {name: value for name in DETAILS if (value := getattr(instance, name)) is not None}
+    return {name: value for name in _ALL_DETAILS if (value := getattr(instance, name)) is not None}
 
 
 def differences(one: Instance, other: Instance) -> set[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import Findings
-from cxrdraft.findings.peaks import instances_of
+from cxrdraft.findings.peaks import instances_at_peaks
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.prior import Prior
 from cxrdraft.findings.zones import ANATOMY
@@ -51,7 +51,7 @@ def judge(
         scale = scales[name]
         routine = state == "not_assessed" and scale.routine_negative
         if routine and probabilities[name] >= scale.present_from:
-            # Its normal line cannot stand, and no line goes without a word.
+            # Its normal line cannot stay, and no line goes without a word.
             state, routine = "indeterminate", False
         bare = Finding(name=name, probability=probabilities[name], state=state, routine=routine)
         if state not in ("present", "indeterminate") or mirrored:
@@ -60,7 +60,7 @@ def judge(
         def holds_with(change: float) -> bool:
             return scale.state(chance(name, best[name], change), sensitivity) == "present"
 
-        instances = instances_of(name, places[name], holds_with)
+        instances = instances_at_peaks(name, places[name], holds_with)
         return bare.with_instances(instances) if instances else bare
 
     states = model.calibration.states(probabilities, sensitivity)
@@ -75,7 +75,9 @@ def limited(findings: Findings, exam: Exam) -> Findings:
         facts = CATALOGUE[finding.name]
         if finding.name in hidden:
             # Only what a normal report would deny is worth a question.
-            grave = facts.guarded or facts.urgent or finding.state in ("present", "indeterminate")
+            grave = (
+                facts.must_not_miss or facts.urgent or finding.state in ("present", "indeterminate")
+            )
             state = "indeterminate" if grave else "not_assessed"
             return finding.model_copy(update={"state": state, "routine": False})
         return finding

@@ -14,7 +14,7 @@ def identify(name: str) -> tuple[str, str | None] | None:
     kinds = [
         claim
         for claim in claims
-        if claim.kind and claim.kind in CATALOGUE[claim.finding].rare_terms
+        if claim.kind and claim.kind in CATALOGUE[claim.finding].rare_kinds
     ]
     claims = tuple(kinds[:1]) or claims
     if len({claim.finding for claim in claims}) != 1 or claims[0].polarity != "affirmed":

@@ -19,7 +19,9 @@ _RIVAL = 0.6  # of the evidence for the first place: with as much, another one c
 _REACH = 2.5  # patches from a peak, beyond which evidence is no longer its own
 
 
-def instances_of(name: str, place: Place, holds_with: Callable[[float], bool]) -> list[Instance]:
+def instances_at_peaks(
+    name: str, place: Place, holds_with: Callable[[float], bool]
+) -> list[Instance]:
     """One for each separate peak of the evidence, the strongest first.
 
     A peak counts if it rivals the first, or if the finding would be stated for it alone:

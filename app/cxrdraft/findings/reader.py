@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from cxrdraft.clinical.catalogue import CATALOGUE
-from cxrdraft.clinical.conflicts import is_reported, stands_for
+from cxrdraft.clinical.conflicts import is_reported, narrower_finding
 from cxrdraft.findings.instances import (
     corrected,
     details_of,
@@ -109,7 +109,7 @@ class _Entry:
         drafted = {q.id: q.instances for q in self.basis.questions if q.finding == self.name}
         held = self.drafted
         listed = [finding.name for finding in self.basis.findings]
-        if held and held.state == "present" and stands_for(held) not in listed:
+        if held and held.state == "present" and narrower_finding(held) not in listed:
             drafted[self.name] = held.instances
             if self.name not in (*self._decisions, *self.edits.dismissed):
                 yield self.name, [each for each in held.instances if not self._overruled(each)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from cxrdraft.clinical.assertions import Assertion, Topic
+from cxrdraft.clinical.assertions import Assertion
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.language.changes import find_change
 from cxrdraft.language.details import named_later, with_size_and_age
@@ -14,7 +14,7 @@ from cxrdraft.language.lexicon import Word
 from cxrdraft.language.phrases import LISTING, Phrase, before
 from cxrdraft.language.places import Location, find_places, named_places
 from cxrdraft.language.subjects import Subject, find_subjects
-from cxrdraft.reports.finding import Size
+from cxrdraft.reports.finding import Size, Topic
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _named(phrases: Sequence[Phrase], index: int) -> Iterator[Claim]:
             lambda p: p.bare and p.joint in LISTING and not p.claims, phrases[index + 1 : index + 9]
         )
         parts = phrase.parts or [name for other in rest for name in other.parts]
-        kinds = [kind, *(PARTS[name].terms.get(finding) for name in parts)]
+        kinds = [kind, *(PARTS[name].kinds.get(finding) for name in parts)]
         if facts.positions:
             kinds.append(find_position(phrases, index, finding))
         elif phrase.stance != "denies":

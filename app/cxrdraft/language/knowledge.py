@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.catalogue import CATALOGUE, LEXICON, SITE_SETTING, read_data
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.reports.finding import Topic
 
 _NAMES = (
     "anatomy",
@@ -36,17 +36,17 @@ class Meaning:
 
 
 @dataclass(frozen=True)
-class Part:
+class BodyPart:
     """A part of the chest, what each quality `says` of it, and the findings that it `holds`.
 
-    `terms` gives the kind that a finding is when it lies here, as a fracture does in the ribs.
+    `kinds` gives the kind that a finding is when it lies here, as a fracture does in the ribs.
     """
 
     topics: tuple[Topic, ...]
     overall: tuple[str, ...]
     says: Mapping[str, Meaning]
     holds: frozenset[str]
-    terms: Mapping[str, str]
+    kinds: Mapping[str, str]
 
     @cached_property
     def judged(self) -> bool:
@@ -58,18 +58,18 @@ class Part:
         )
 
 
-def _part(name: str, entry: Mapping[str, Any]) -> Part:
+def _part(name: str, entry: Mapping[str, Any]) -> BodyPart:
     def qualities(statements: tuple[str, ...]) -> list[str]:
         return [said.partition(" ")[2] for said in statements if said.startswith(f"{name} ")]
 
     says: defaultdict[str, Meaning] = defaultdict(Meaning)
-    terms = {}
+    kinds = {}
     for finding, facts in CATALOGUE.items():
-        for kind, statements in [(None, facts.affirmed_by), *facts.terms_by.items()]:
+        for kind, statements in [(None, facts.affirmed_by), *facts.kind_affirmed_by.items()]:
             for quality in qualities(statements):
                 says[quality].affirms.append((finding, kind))
             if kind and name in statements:
-                terms[finding] = kind
+                kinds[finding] = kind
         for quality in qualities(facts.denied_by):
             says[quality].denies.append(finding)
         for quality in qualities(facts.implied_by):
@@ -78,17 +78,19 @@ def _part(name: str, entry: Mapping[str, Any]) -> Part:
             says[quality].excludes.append(finding)
     says.setdefault("normal", Meaning())
     holds = frozenset(finding for finding, facts in CATALOGUE.items() if name in facts.lies_in)
-    return Part(tuple(entry["topics"]), tuple(entry.get("overall", ())), dict(says), holds, terms)
+    return BodyPart(
+        tuple(entry["topics"]), tuple(entry.get("overall", ())), dict(says), holds, kinds
+    )
 
 
 def _check_catalogue() -> None:
     qualities = DATA["qualities"]["quality"]
     for name, facts in CATALOGUE.items():
-        by_term = (said for statements in facts.terms_by.values() for said in statements)
+        by_kind = (said for statements in facts.kind_affirmed_by.values() for said in statements)
         for said in (
             *facts.lies_in,
             *facts.affirmed_by,
-            *by_term,
+            *by_kind,
             *facts.denied_by,
             *facts.implied_by,
             *facts.ruled_out_by,
@@ -102,4 +104,6 @@ def _check_catalogue() -> None:
 
 
 _check_catalogue()
-PARTS: Mapping[str, Part] = {name: _part(name, entry) for name, entry in DATA["anatomy"].items()}
+PARTS: Mapping[str, BodyPart] = {
+    name: _part(name, entry) for name, entry in DATA["anatomy"].items()
+}

@@ -65,14 +65,14 @@ def _less_retracted(
         and claim.change != "resolved"
     }
 
-    def stands(claim: Assertion) -> bool:
+    def is_kept(claim: Assertion) -> bool:
         family = (claim.finding, CATALOGUE[claim.finding].kind_of)
         return claim.polarity == "denied" or not any(
             denial.finding in family and denial.side in (None, claim.side or denial.side)
             for denial in denials
         )
 
-    return [replace(each, assertions=tuple(filter(stands, each.assertions))) for each in sentences]
+    return [replace(each, assertions=tuple(filter(is_kept, each.assertions))) for each in sentences]
 
 
 def _read_body(body: str) -> list[ParsedSentence]:
@@ -114,5 +114,5 @@ def _label(assertion: Assertion) -> Label | None:
     # "No large effusion", "no new effusion" and "no tension pneumothorax" each leave one open.
     partial = assertion.size in ("moderate", "large") or assertion.change == "new"
     return (
-        None if partial or assertion.kind in CATALOGUE[assertion.finding].rare_terms else "absent"
+        None if partial or assertion.kind in CATALOGUE[assertion.finding].rare_kinds else "absent"
     )

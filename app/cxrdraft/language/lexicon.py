@@ -10,13 +10,12 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from cxrdraft.clinical.assertions import Topic
 from cxrdraft.clinical.catalogue import CATALOGUE, LEXICON, SITE_SETTING
 from cxrdraft.clinical.patterns import expand
 from cxrdraft.errors import CxrdraftError
 from cxrdraft.language.knowledge import DATA
 from cxrdraft.language.measurements import split_lengths
-from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size
+from cxrdraft.reports.finding import Change, Level, Lobe, Side, Size, Topic
 
 Cue = Literal["denies", "doubts", "ignores", "denied", "doubted", "ignored", "keeps"]
 Joint = Literal["comma", "and", "or", "with", "link", "stop", "missing"]
@@ -94,7 +93,7 @@ def entries() -> dict[tuple[str, ...], Word]:
     """The lexicon, by tokens. A phrase that several lists hold has all their meanings."""
     found: defaultdict[str, dict[str, Any]] = defaultdict(dict)
     for name, facts in CATALOGUE.items():
-        for kind, phrases in [(None, facts.phrases), *facts.terms.items()]:
+        for kind, phrases in [(None, facts.phrases), *facts.kind_phrases.items()]:
             for phrase in phrases:
                 found[phrase].setdefault("findings", []).append((name, kind))
         for kind, phrases in facts.positions.items():
@@ -184,7 +183,7 @@ def _long_names() -> dict[str, list[str]]:
     """The one-word names of findings that survive a slip of the keyboard, by first letter."""
     names = defaultdict(list)
     for (first, *rest), word in entries().items():
-        common = any(kind not in CATALOGUE[name].rare_terms for name, kind in word.findings)
+        common = any(kind not in CATALOGUE[name].rare_kinds for name, kind in word.findings)
         if common and not rest and len(first) >= _LONG:
             names[first[0]].append(first)
     return dict(names)

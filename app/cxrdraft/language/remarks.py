@@ -37,7 +37,7 @@ def _statements(clause: Sequence[Phrase]) -> Iterator[list[Phrase]]:
 
 
 def _first_remark(clause: Sequence[Phrase]) -> tuple[list[Phrase], Remark] | None:
-    """What stands before the clause's first remark, and which remark that is."""
+    """What comes before the clause's first remark, and which remark that is."""
     words = [word for phrase in clause for word in phrase.words]
     shows = any(word.says == "shows" or word.role == "opener" for word in words)
     earlier = any(word.says == "earlier" for word in words) and not any(
@@ -95,8 +95,8 @@ def _before(clause: Sequence[Phrase], index: int, at: int, is_subject: bool) -> 
         return [*clause[:index], head]
     while is_subject and at and index and clause[index].joint in ("and", "or", "with"):
         other = clause[index - 1]
-        stands = any(_is_disease(w) or (w.part and not other.bare) for w in other.words)
-        if other.has_verb or (stands and other.words[0].text not in _DEFINITE):
+        is_reported = any(_is_disease(w) or (w.part and not other.bare) for w in other.words)
+        if other.has_verb or (is_reported and other.words[0].text not in _DEFINITE):
             break
         index -= 1
     return list(clause[:index])

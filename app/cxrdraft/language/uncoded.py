@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cxrdraft.clinical.assertions import Topic
 from cxrdraft.language.claims import Claim, sense_of
 from cxrdraft.language.knowledge import PARTS
 from cxrdraft.language.lexicon import Word
 from cxrdraft.language.phrases import LISTING, REACH, Phrase, after, before
 from cxrdraft.language.scope import REASSURING
 from cxrdraft.language.subjects import find_subjects
+from cxrdraft.reports.finding import Topic
 
 _ANYWHERE: tuple[Topic, ...] = ("other",)
 _AERATED = ("aerated", "inflated")

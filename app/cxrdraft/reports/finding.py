@@ -13,6 +13,7 @@ Level = Literal["upper", "middle", "lower"]
 Lobe = Literal["upper", "middle", "lower", "lingula"]
 Size = Literal["small", "moderate", "large"]
 Change = Literal["new", "unchanged", "improved", "worse", "resolved"]
+Topic = Literal["devices", "lungs", "pleura", "heart", "mediastinum", "bones", "other", "overall"]
 Box = tuple[float, float, float, float]
 DETAILS = ("side", "level", "size", "kind", "change")
 
@@ -78,7 +79,7 @@ class Finding(Value):
     opinions: tuple[Opinion, ...] = Field(default=(), description="Where a detector spoke of it.")
     prior: Literal["present", "absent"] | None = None
     change: Change | None = None
-    routine: bool = Field(default=False, description="Not assessed, and may be denied in passing.")
+    routine: bool = Field(default=False, description="Not assessed; a normal line may cover it.")
     settled: bool = False
     stated: bool = Field(default=True, description="The text says so. Only then has it a code.")
     patch_map: PatchMap | None = None

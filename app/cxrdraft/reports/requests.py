@@ -113,4 +113,4 @@ class Revision(Value):
     addendum: Text | None = Field(default=None, description="Added below a signed report.")
     urgent: bool | None = Field(default=None, description="The reader's word, over the list's.")
     template: Template | None = Field(default=None, description="Lay the report out anew in this.")
-    mend: bool = Field(default=False, description="They follow in the sections that are sent, too.")
+    mend: bool = Field(default=False, description="Update the draft's lines in sent sections too.")

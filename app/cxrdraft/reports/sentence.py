@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from cxrdraft.reports.finding import Instance, PatchMap, Region
+from cxrdraft.reports.finding import Instance, PatchMap, Region, Topic
 from cxrdraft.reports.value import Value
 
 
@@ -42,10 +42,13 @@ class Sentence(Value):
 
 
 class Question(Value):
-    """An open finding. It stands before the sentence of Findings whose index is `position`."""
+    """An open finding. It comes before the sentence of Findings whose index is `position`."""
 
     id: str = Field(default="", description="The name under which `settled` answers it alone.")
     finding: str = Field(description="For what the catalogue lacks, the same as `id`.")
+    topic: Topic | None = Field(
+        default=None, description="Where such a thing lies, if its sentence does not say."
+    )
     instances: tuple[Instance, ...] = ()
     probability: float
     if_present: Sentence

@@ -57,7 +57,7 @@ def findings_lines(report: Report) -> list[str]:
 
 
 def impression_lines(report: Report) -> list[str]:
-    """The statements, and the questions whose answers would stand here. Urgent ones lead."""
+    """The statements, and the questions whose answers would go here. Urgent ones lead."""
     lines = [shown(sentence, report) for sentence in report.sections.impression]
     if len(lines) > 1:
         lines = [f"{number}. {text}" for number, text in enumerate(lines, 1)]
@@ -69,7 +69,7 @@ def impression_lines(report: Report) -> list[str]:
 
 
 def heading_of(item: Item) -> str | None:
-    """The heading of a template under which it stands."""
+    """The heading of a template that it is under."""
     return (item.if_absent if isinstance(item, Question) else item).heading
 
 

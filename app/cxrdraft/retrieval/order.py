@@ -38,7 +38,7 @@ def by_detail(claim: Assertion) -> Hashable:
     """They are two things, for someone who has already chosen the finding."""
     if claim.polarity == "denied":
         return by_finding(claim)
-    kind = None if claim.kind in CATALOGUE[claim.finding].plain_terms else claim.kind
+    kind = None if claim.kind in CATALOGUE[claim.finding].plain_kinds else claim.kind
     return claim.finding, claim.side, claim.level, claim.size, kind
 
 

@@ -130,7 +130,7 @@ def _columns(reading: ParsedSentence) -> tuple[set[int], set[int], set[int]]:
 
 def _unusual_kinds(reading: ParsedSentence) -> int:
     claims = (claim for claim in reading.assertions if claim.polarity == "affirmed")
-    return sum(c.kind not in (None, *CATALOGUE[c.finding].plain_terms) for c in claims)
+    return sum(c.kind not in (None, *CATALOGUE[c.finding].plain_kinds) for c in claims)
 
 
 def _table(rows: Sequence[Iterable[int]], width: int) -> sparse.csr_array:

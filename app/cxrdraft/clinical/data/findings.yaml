@@ -14,10 +14,10 @@ pneumothorax:
   mesh: [(hydro|hemo|)pneumothorax]
   phrases: [pneumothora(x|ces|xes), ptx, pnx, pneumo, (visceral|) pleural (line|edge),
             pleural (air|gas) (collection|collections|), (air|gas) (in|within) the (left|right|) pleural (space|cavity)]
-  terms:
+  kind_phrases:
     tension: [tension (pneumothorax|ptx)]
     hydropneumothorax: &air_and_fluid ["(hydro|hemo|haemo|pyo)( |)pneumothora(x|ces)"]
-  rare_terms: [tension, hydropneumothorax]
+  rare_kinds: [tension, hydropneumothorax]
   urgent_kinds: [tension]
   suggested_by: [deep sulcus, tension physiology, "(no|absent|absence of|loss of|devoid of|without) (peripheral|) (lung|pulmonary) markings"]
   lies_in: [pleura, chest]
@@ -54,13 +54,13 @@ pneumomediastinum:
 edema:
   words: pulmonary edema
   topic: lungs
-  guarded: true
+  must_not_miss: true
   acute: true
   snomed: [19242006, Pulmonary edema]
   columns: [oedema, pulmonary (edema|oedema)]
   mesh: [pulmonary (edema|congestion)]
   phrases: [(pulmonary|pulm|pulm .|) (edema|oedema), (edematous|oedematous), wet lung(s|)]
-  terms:
+  kind_phrases:
     congestion:
       - (pulmonary|) (vascular|venous|) (congestion|engorgement)
       - (pulmonary|) vascular redistribution
@@ -72,10 +72,10 @@ edema:
     alveolar: [alveolar (pulmonary|) (edema|oedema), pulmonary alveolar (edema|oedema)]
     heart failure: [(congestive|) (heart|cardiac|) failure, (chf|ccf|lvf), left ventricular failure, (cardiac|) decompensation, (fluid|volume) overload]
     venous hypertension: [(pulmonary|) venous hypertension, upper (lobe|zone) (venous|blood|vascular|) diversion]
-  plain_terms: [congestion, interstitial]
+  plain_kinds: [congestion, interstitial]
   lesser_kinds: [congestion, venous hypertension]
   lies_in: [vessels, lungs, chest]
-  terms_by:
+  kind_affirmed_by:
     congestion: [vessels (congested|prominent|increased), lungs congested]
   denied_by: [vessels normal]
   implied_by: [heart not_acute, (lungs|chest) (clear|normal|not_acute), heart_and_lungs (not_acute|normal)]
@@ -89,7 +89,7 @@ pneumonia:
   judged_by: [lung_opacity]
   kind_of: lung_opacity
   snomed: [233604007, Pneumonia]
-  terms:
+  kind_phrases:
     pneumonia: [(broncho|)pneumonia(s|), pna, pneumonic]
     infection: [(chest|lower respiratory tract|) infection, lrti, (infectious|infective) (process|etiology|aetiology|change|changes), pneumonitis]
   lies_in: [lungs, chest]
@@ -102,7 +102,7 @@ consolidation:
   has_side: true
   judged_by: [lung_opacity]
   kind_of: lung_opacity
-  terms:
+  kind_phrases:
     consolidation:
       - (airspace|air space|alveolar|pulmonary|parenchymal|) consolidation(s|)
       - (consol|consolid|hepatization)
@@ -113,7 +113,7 @@ lung_opacity:
   multiple: true
   words: lung opacity
   topic: lungs
-  guarded: true
+  must_not_miss: true
   often_bilateral: true
   acute: true
   has_side: true
@@ -122,7 +122,7 @@ lung_opacity:
   phrases: [(pulmonary|parenchymal|) (opacity|opacities|opacification|opacifications), shadowing, (opac|opacified|haziness), white( |)out, radio( |)opacit(y|ies),
             (patchy|hazy|fluffy|streaky|linear|abnormal|confluent|ill defined|high density|increased density|flaky|dense) shadow(s|),
             (pulmonary|parenchymal|airspace|hazy|patchy|streaky|confluent|retrocardiac|basilar|basal|bibasilar) densit(y|ies)]
-  terms:
+  kind_phrases:
     airspace disease:
       - (airspace|air space|alveolar) (shadowing|shadow|shadows|change|changes|filling|pattern|disease|opacity|opacities|opacification|process|infiltrate|infiltrates)
     ground glass: [ground glass (opacity|opacities|opacification|shadow|shadows|shadowing|change|changes|), ggo(s|)]
@@ -130,7 +130,7 @@ lung_opacity:
     interstitial: [(interstitial|reticular|reticulonodular|reticulo nodular) (opacity|opacities|infiltrate|infiltrates|pattern|shadowing|shadow|shadows), reticulation,
                    interstitial (lung|pulmonary|) (change|changes|opacities)]
     nodular: [(nodular|masslike|mass like) (opacity|opacities)]
-  plain_terms: [airspace disease, infiltrate]
+  plain_kinds: [airspace disease, infiltrate]
   lesser_kinds: [interstitial]
   explained_by: [atelectasis, fibrosis, granuloma, fat_pad, hernia]
   lies_in: [lungs, chest]
@@ -140,7 +140,7 @@ lung_opacity:
 pleural_effusion:
   words: pleural effusion
   topic: pleura
-  guarded: true
+  must_not_miss: true
   often_bilateral: true
   acute: true
   has_side: true
@@ -151,11 +151,11 @@ pleural_effusion:
   phrases: [(pleural|pl|pl .|) (effusion|effusions|eff|effs|effn), pleural (fluid collection|fluid collections|fluid|collection|collections), hydrothorax, parapneumonic effusion(s|),
             pleural (and|or) pericardial effusion(s|),
             fluid (in|within) the (left|right|) pleural (space|spaces|cavity), fluid (in|within|tracking into) the (horizontal|minor|major|oblique|) fissure(s|)]
-  terms:
+  kind_phrases:
     hemothorax: [(hemo|haemo)thorax]
     empyema: [empyema]
     hydropneumothorax: *air_and_fluid
-  rare_terms: [hemothorax, empyema, hydropneumothorax]
+  rare_kinds: [hemothorax, empyema, hydropneumothorax]
   urgent_kinds: [hemothorax]
   suggested_by: [blunted_angle]
   lies_in: [pleura, costophrenic_angles, chest]
@@ -171,15 +171,15 @@ lung_lesion:
   columns: [nodule, mass, lung nodule]
   mesh: [nodule, mass]
   phrases: [(pulmonary|lung|parenchymal|space occupying|spiculated) lesion(s|), (pulmonary|lung|) (nodule or mass|mass or nodule)]
-  terms:
+  kind_phrases:
     nodule: [(pulmonary|) nodule(s|), (coin|nodular) (lesion|lesions|shadow|shadows), nodular densit(y|ies), micronodule(s|), spn]
     mass: [(pulmonary|) mass(es|) (lesion|lesions|shadow|)]
     cavity: [(cavitary|cavitating|cavitatory) lesion(s|), (thick|thin) walled cavit(y|ies)]
     calcified: [calcified (pulmonary|lung|) nodule(s|)]
     tumor: [tumo(u|)r(s|), carcinoma, (lung|pulmonary|cannonball|cannon ball) (cancer|neoplasm|malignancy|metastases|metastasis|mets)]
-  rare_terms: [cavity, calcified]
+  rare_kinds: [cavity, calcified]
   old_kinds: [calcified]
-  plain_terms: [nodule]
+  plain_kinds: [nodule]
   lies_in: [lungs, chest]
   implied_by: [(lungs|chest) (clear|normal), heart_and_lungs normal]
 
@@ -225,7 +225,7 @@ hilar_enlargement:
   never_reassuring: true
   mesh: [lung/hilum/(enlarged|prominent), pulmonary artery/(enlarged|prominent)]
   affirmed_by: [hila (enlarged|prominent)]
-  terms_by:
+  kind_affirmed_by:
     adenopathy: [hila adenopathy]
     pulmonary artery: [pulmonary_arteries (enlarged|prominent|dilated)]
   ruled_out_by: [(hila|mediastinum|cardiomediastinum) normal]
@@ -241,13 +241,13 @@ fracture:
   columns: [rib fracture]
   mesh: ["fractures, bone"]
   phrases: [fracture(s|d|), fx(s|), fracture deformit(y|ies)]
-  terms:
+  kind_phrases:
     rib: [rib (fracture|fractures|fx), broken rib(s|), flail (chest|segment)]
     vertebral: [(compression|wedge|vertebral|vertebral body|burst) fracture(s|)]
     clavicle: [(clavicle|clavicular) fracture(s|)]
   lies_in: [bones, ribs, chest]
   suggested_by: [compress(ion|ions|ed), (wedge|) compression deformit(y|ies), loss of (vertebral|vertebral body|) height, height loss]
-  terms_by:
+  kind_affirmed_by:
     rib: [ribs]
     vertebral: [spine]
   denied_by: [bones (intact|not_acute), ribs (normal|intact|not_acute)]
@@ -267,12 +267,12 @@ subcutaneous_emphysema:
 cardiomegaly:
   words: cardiomegaly
   topic: heart
-  guarded: true
+  must_not_miss: true
   snomed: [8186001, Cardiomegaly]
   columns: [enlarged heart]
   mesh: [cardiomegaly, cardiac shadow/(enlarged|borderline), heart/enlarged]
   phrases: [cardiomegaly, cmg, cardiomeg]
-  terms:
+  kind_phrases:
     chamber: [(left|right) (ventricular|atrial) enlargement, (cardiac|) chamber enlargement]
   lies_in: [heart]
   affirmed_by: [heart (enlarged|increased|prominent|borderline)]
@@ -284,7 +284,7 @@ enlarged_cardiomediastinum:
   topic: mediastinum
   judged_by: [aortic_abnormality]
   mesh: [mediastinum/(prominent|enlarged|large)]
-  terms_by:
+  kind_affirmed_by:
     widened: [(cardiomediastinum|mediastinum) (enlarged|widened|prominent)]
   denied_by: [cardiomediastinum (normal|top_normal), mediastinum normal]
 
@@ -298,7 +298,7 @@ atelectasis:
   snomed: [46621007, Atelectasis]
   mesh: [pulmonary atelectasis]
   phrases: [atelecta(sis|ses), (atx|atel|atelect), atelectatic (change|changes|band|bands|)]
-  terms:
+  kind_phrases:
     collapse: [collapse(d|)]
     # One film cannot tell these two apart, so the pair is the usual name of the sight, not a doubt.
     or scarring:
@@ -418,7 +418,7 @@ support_devices:
   mesh: ["catheters, indwelling", "tube, inserted", (implanted|) medical device]
   phrases: [(support|medical|implanted) (device|devices|apparatus), lines (and|/|or) tubes, tubes (and|/|or) lines, support lines,
             tip(s|), tubing, leads, generator, device(s|)]
-  terms:
+  kind_phrases:
     catheter: [catheter(s|), (venous|arterial) line(s|), (vp|ventriculoperitoneal) shunt]
     tube: [tube(s|), (mediastinal|) drain(s|)]
     tracheostomy: [(tracheostomy|trach|trachy) (tube|cannula|)]
@@ -435,7 +435,7 @@ fibrosis:
   judged_by: []
   mesh: [cicatrix, (pulmonary|) fibrosis]
   phrases: [fibrosis or scarring, scarring or fibrosis]
-  terms:
+  kind_phrases:
     fibrosis: [(pulmonary|interstitial|) fibrosis, (fibrotic|fibrocalcific|fibronodular|fibrous) (change|changes|band|bands|streaks|strands|lesion|lesions|), honeycomb(ing|)]
     scarring: [(pulmonary|parenchymal|pleuroparenchymal|pleural parenchymal|) (scar|scars|scarring)]
   lies_in: [lungs, chest]
@@ -458,7 +458,7 @@ hernia:
   judged_by: []
   mesh: [hernia, "hernia, (hiatal|diaphragmatic)"]
   phrases: [hernia(s|ted|tion|)]
-  terms:
+  kind_phrases:
     hiatal: [(hiatal|hiatus|paraesophageal|paraoesophageal) hernia, intrathoracic stomach]
     diaphragmatic: [(diaphragmatic|bochdalek|morgagni) hernia]
 
@@ -514,7 +514,7 @@ elevated_diaphragm:
   has_side: true
   has_level: false
   mesh: [diaphragm/elevated, diaphragmatic eventration]
-  terms:
+  kind_phrases:
     eventration: [eventrat(ion|ions|ed)]
   affirmed_by: [diaphragm elevated]
   ruled_out_by: [diaphragm normal]
@@ -530,10 +530,10 @@ bone_lesion:
   never_reassuring: true
   mesh: [sclerosis, expansile bone lesions, lucency/(ribs|humerus|clavicle)]
   phrases: [(bone|bony|osseous|rib|expansile|destructive) (lesion|lesions), (bone|bony|osseous|rib) (destruction|metastasis|metastases)]
-  terms:
+  kind_phrases:
     lytic: [(osteo|)lytic (bone|bony|osseous|rib|) (lesion|lesions|focus|foci|metastasis|metastases|)]
     sclerotic: [(sclerotic|blastic|osteoblastic) (bone|bony|osseous|rib|) (lesion|lesions|focus|foci|change|changes|metastasis|metastases|), sclerosis, bone island(s|)]
-  terms_by:
+  kind_affirmed_by:
     lytic: [(bones|ribs|shoulders) lucent]
   ruled_out_by: [(bones|ribs) (normal|intact|not_acute)]
 
@@ -559,7 +559,7 @@ foreign_body:
   multiple: true
   mesh: [foreign bodies]
   phrases: [foreign (body|bodies|object|objects|material), (bullet|metal|metallic|ballistic|shrapnel) fragment(s|), bullet(s|), shrapnel, coin, (shotgun|) pellet(s|), piercing(s|), nipple (ring|rings|jewelry)]
-  terms:
+  kind_phrases:
     battery: [(button|disc|disk|coin|coin cell) batter(y|ies)]
     swallowed: [(ingested|swallowed) (foreign body|coin|tooth|magnet|magnets|object)]
     inhaled: [(inhaled|aspirated) (foreign body|tooth|object)]
@@ -576,7 +576,7 @@ resection:
   multiple: true
   mesh: [pneumonectomy, mastectomy]
   phrases: [(wedge|lung|partial lung|) resection, segmentectomy]
-  terms:
+  kind_phrases:
     lobectomy: [(bi|post|)lobectomy]
     pneumonectomy: [(post|)pneumonectomy]
     mastectomy: [mastectom(y|ies)]
@@ -589,7 +589,7 @@ hyperinflation:
   mesh: [(pulmonary|bullous|) emphysema, "pulmonary disease, chronic obstructive", "lung, hyperlucent", lung/hyperdistention]
   phrases:
     - (hyper|over)( |)(inflated|inflation|expanded|expansion|aerated|aeration|distended|distention|distension)
-  terms:
+  kind_phrases:
     emphysema: [(pulmonary|) emphysema, emphysematous (change|changes|disease|lung disease|)]
     copd: [copd, coad, (chronic|) obstructive (pulmonary|lung|airways|airway) disease]
     hyperlucency: [hyperlucen(t|cy)]
@@ -626,12 +626,12 @@ aortic_abnormality:
   in_impression: false
   mesh: [aorta, "aorta, thoracic", atherosclerosis, aortic aneurysm]
   phrases: [tortuous or atherosclerotic (thoracic|) aorta]
-  terms:
+  kind_phrases:
     calcified: [atherosclerosis, atheroma, (atherosclerotic|atheromatous) (vascular|) (calcification|calcifications|disease|change|changes|)]
-  plain_terms: [tortuous]
+  plain_kinds: [tortuous]
   notable_kinds: [aneurysm, dilated]
   lies_in: [aorta]
-  terms_by:
+  kind_affirmed_by:
     tortuous: [aorta tortuous]
     calcified: [aorta calcified]
     dilated: [aorta (dilated|enlarged|widened|prominent)]
@@ -648,11 +648,11 @@ granuloma:
   columns: [calcified granuloma]
   mesh: [(calcified|) granuloma, granulomatous disease]
   phrases: [granuloma(s|ta|)]
-  terms:
+  kind_phrases:
     calcified: [calcified granuloma(s|ta|)]
     granulomatous disease:
       - (old|prior|previous|remote|healed|chronic|) granulomatous (disease|infection|process|change|changes|sequela|sequelae|calcification|calcifications|)
-  plain_terms: [calcified, granulomatous disease]
+  plain_kinds: [calcified, granulomatous disease]
   lies_in: [lungs, chest]
   implied_by: [chest normal]
 
@@ -662,13 +662,13 @@ spine_degeneration:
   in_impression: false
   mesh: [(thoracic vertebrae|spine)/degenerative, spondylosis, osteophyte/(thoracic|spine)]
   phrases: [spondylosis, (spondylotic|endplate) change(s|), thoracic degenerative (change|changes|disease)]
-  terms:
+  kind_phrases:
     disc: [degenerative (disc|disk) (disease|change|changes)]
     bridging: [syndesmophytes, diffuse idiopathic skeletal hyperostosis]
-  plain_terms: [osteophytes]
+  plain_kinds: [osteophytes]
   lies_in: [spine, chest]
   affirmed_by: [spine (degenerative|arthritic)]
-  terms_by:
+  kind_affirmed_by:
     osteophytes: [spine osteophytes]
   denied_by: [spine normal]
   implied_by: [(bones|chest) normal]
@@ -761,7 +761,7 @@ pectus:
   in_impression: false
   mesh: [funnel chest, pectus carinatum]
   phrases: [pectus (deformity|)]
-  terms:
+  kind_phrases:
     excavatum: [pectus excavatum (deformity|), funnel chest]
     carinatum: [pectus carinatum (deformity|), pigeon chest]
   ruled_out_by: [bones normal]
@@ -789,7 +789,7 @@ surgical_material:
   multiple: true
   mesh: [surgical instruments, sutures, spinal fusion, stents]
   phrases: [surgical (material|hardware)]
-  terms:
+  kind_phrases:
     clips: [(surgical|postsurgical|cholecystectomy|vascular|) (clip|clips|staple|staples)]
     sutures: [(surgical|chain|) suture(s|) (line|lines|material|)]
     stent: [stent(s|) (graft|)]

@@ -60,7 +60,7 @@ def _meaning(name: str) -> Meaning | None:
     sides = {claim.side for claim in said}
     side = sides.pop() if len(sides) == 1 else None
     # "Nodule" is the everyday word for its finding, and "mass" is not.
-    plain = kind in (None, finding) or (kind in facts.plain_terms and kind in facts.words)
+    plain = kind in (None, finding) or (kind in facts.plain_kinds and kind in facts.words)
     narrowed = side == "bilateral" or any(claim.size or claim.level for claim in said)
     misplaced = facts.topic == "devices" and any(w.positions or not w.known for w in words)
     return Meaning(

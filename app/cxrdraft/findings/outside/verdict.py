@@ -25,7 +25,7 @@ class Verdict:
 def is_grave(name: str) -> bool:
     """Whether missing it could harm the patient soon, or be missing a cancer."""
     facts = CATALOGUE[name]
-    return facts.urgent or facts.never_reassuring or (facts.guarded and facts.acute)
+    return facts.urgent or facts.never_reassuring or (facts.must_not_miss and facts.acute)
 
 
 def state_of(probability: float, sensitivity: Sensitivity) -> State:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageOps
 from pydicom import Dataset, FileMetaDataset, dcmwrite, uid
 
-Change = Callable[[Image.Image, Generator], bytes]  # of a film in 256 greys
+Alteration = Callable[[Image.Image, Generator], bytes]  # of a film in 256 greys
 
 _LETTERING = "DOE^JANE 1957-03-02\nCHEST PA  Se: 1 Im: 1\nW: 4096 L: 2048"
 
@@ -112,7 +112,7 @@ def _enlarged(film: Image.Image, random: Generator) -> bytes:
 
 
 # Each should leave the findings as they are.
-HARMLESS: dict[str, Change] = {
+HARMLESS: dict[str, Alteration] = {
     "viewer's screenshot": viewer,
     "phone's screenshot": phone,
     "shutter": shutter,
@@ -121,7 +121,7 @@ HARMLESS: dict[str, Change] = {
     "3% crop": cropped,
 }
 # Each should be refused, or get this warning.
-HARMFUL: dict[str, tuple[Change, str]] = {
+HARMFUL: dict[str, tuple[Alteration, str]] = {
     "lowest 40% cut off": (lambda film, _: saved(part(film, 0, 0, 1, 0.6)), "bases_out_of_view"),
     "top 25% cut off": (lambda film, _: saved(part(film, 0, 0.25, 1, 1)), "apices_out_of_view"),
     "four grey levels": (lambda film, _: saved(ImageOps.posterize(film, 2)), "poor_quality"),

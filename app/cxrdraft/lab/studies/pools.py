@@ -36,7 +36,7 @@ class Curve(Value):
     f1: tuple[float, ...]
 
 
-class Change(Value):
+class Difference(Value):
     """Recall@5 of one finding. `random` is the mean and the middle 95% of the random pools."""
 
     original: float
@@ -53,7 +53,7 @@ class Pools(Value):
     cap: int
     sizes: dict[str, int]
     curves: dict[str, dict[str, Curve]]
-    recall_at_5: dict[str, dict[str, Change]]
+    recall_at_5: dict[str, dict[str, Difference]]
     spearman: dict[str, dict[str, float | None]]
     banks: dict[str, TextScores]
 
@@ -115,14 +115,16 @@ def retrieve(scores: Vectors, labels: Flags, pool: Numbers, truth: Truth) -> Ret
     return Retrieved(np.nan_to_num(micro), divide(recalled.astype(float), cases.astype(float)))
 
 
-def changes(runs: Mapping[Pool, Sequence[Retrieved]], names: Sequence[str]) -> dict[str, Change]:
+def changes(
+    runs: Mapping[Pool, Sequence[Retrieved]], names: Sequence[str]
+) -> dict[str, Difference]:
     """For each finding that the split has."""
     original, balanced, random = (np.array([r.by_finding for r in runs[kind]]) for kind in _DRAWS)
     found = {}
     for n in np.flatnonzero(np.isfinite(original[0])).tolist():
         spread = np.percentile(random[:, n], [2.5, 97.5])
         mean, low, high = np.round([balanced[:, n].mean(), *spread], 9)  # so that ties are ties
-        found[names[n]] = Change(
+        found[names[n]] = Difference(
             original=original[0, n],
             balanced=mean,
             random=Estimate(value=random[:, n].mean(), low=low, high=high),

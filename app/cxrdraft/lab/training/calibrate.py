@@ -89,7 +89,7 @@ def fit_calibration(
         known = deniable[~np.isnan(deniable)]
         miss_rate = round(float(known.mean()), 4) if known.size else None
         rare = bool(skills[i][1]) and miss_rate is not None and miss_rate <= _ROUTINE_MISS_RATE
-        grave = CATALOGUE[name].urgent or CATALOGUE[name].guarded
+        grave = CATALOGUE[name].urgent or CATALOGUE[name].must_not_miss
         kept = (old[name].prior_present, old[name].prior_absent) if name in old else (0, 0)
         said = _priors(scored, name)
         prior = fit_prior(odds[:, i], said, truth[:, i], CATALOGUE[name].urgent) or kept

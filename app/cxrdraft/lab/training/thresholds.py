@@ -61,13 +61,13 @@ def ask_from(
 ) -> Array:
     """Questions are few, so they go to what must not be missed.
 
-    The guarded findings are denied on the share `denied` of their true cases among the `home`
+    Those findings are denied on the share `denied` of their true cases among the `home`
     films. Each one's threshold goes with the root of its prevalence: one threshold for all would
     deny most cases of a rare finding, and one share of misses would ask about it on most films.
     """
     facts = [CATALOGUE[name] for name in names]
     shape = np.sqrt(chances[home].mean(0))
-    true = (truth[home] == 1) & np.array([each.guarded for each in facts])
+    true = (truth[home] == 1) & np.array([each.must_not_miss for each in facts])
     ratios = np.sort((chances[home] / shape)[true])
     scale = ratios[int(len(ratios) * denied)] if len(ratios) >= FEWEST_OF_EACH else 0.25
     asked = []
@@ -77,7 +77,7 @@ def ask_from(
             asked.append(_not_to_miss(chances[:, i], truth[:, i], sicker, *shares))
         elif each.topic == "devices":
             asked.append(_DEVICE)
-        elif each.guarded:
+        elif each.must_not_miss:
             asked.append(min(scale * shape[i], _OTHER))
         else:
             asked.append(_OTHER if each.in_impression else _INCIDENTAL)

@@ -44,8 +44,8 @@ size:
   large: [severe(ly|), marked(ly|), large, big, huge, massive(ly|), extensive, advanced, lg, large (amount of|volume), considerabl(e|y), substantial, pronounced, florid, very, moderate(ly|) to (severe|severely|large)]
 
 side:
-  left: [left (sided|side|), left (sided|) line, lt, lt ., l, lul, lll, luz, lmz, llz, lingula(r|)]
-  right: [right (sided|side|), right (sided|) line, rt, rt ., r, rul, rml, rll, ruz, rmz, rlz, middle lobe]
+  left: [left (sided|side|), left (sided|) line, lij (line|catheter|), lt, lt ., l, lul, lll, luz, lmz, llz, lingula(r|)]
+  right: [right (sided|side|), right (sided|) line, rij (line|catheter|), rt, rt ., r, rul, rml, rll, ruz, rmz, rlz, middle lobe]
   bilateral: [bilateral(ly|), bilat, bilat ., b / l, both, (both|either|each) side(s|), bibasilar (density|densities|), bibasal, biapical, bihilar, left (and|or) right, right (and|or) left,
               left (greater|more|worse|larger) than right, right (greater|more|worse|larger) than left]
 

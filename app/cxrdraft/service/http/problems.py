@@ -1,6 +1,6 @@
 """Errors as RFC 9457 problem details.
 
-Only errors that a client can mend are handled. Anything else is a bug, and stays a 500.
+Only errors that a client can correct are handled. Anything else is a bug, and stays a 500.
 """
 
 from collections.abc import Mapping, Sequence

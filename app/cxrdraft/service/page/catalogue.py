@@ -36,7 +36,10 @@ def catalogue() -> dict[str, Entry]:
     return {
         name: Entry(
             words=facts.words,
-            phrases=[*facts.phrases, *(p for phrases in facts.terms.values() for p in phrases)],
+            phrases=[
+                *facts.phrases,
+                *(p for phrases in facts.kind_phrases.values() for p in phrases),
+            ],
             details={
                 "side": get_args(Side) if facts.has_side else (),
                 "level": get_args(Level) if facts.has_level else (),

@@ -5,7 +5,7 @@ from functools import partial
 
 from fastapi import APIRouter
 
-from cxrdraft.clinical.conflicts import stands_for
+from cxrdraft.clinical.conflicts import narrower_finding
 from cxrdraft.reports.finding import DETAILS, Finding
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.requests import Options
@@ -21,7 +21,7 @@ async def evidence(engine: EngineDep, sent: Files) -> Report:
     """A draft of the same findings, for its patch maps and other wordings. It is not kept."""
     decided = (f for f in sent.report.findings if f.state in ("present", "absent"))
     options = Options(
-        detail=True, settled={f.name: _spelled(f) for f in decided if not stands_for(f)}
+        detail=True, settled={f.name: _spelled(f) for f in decided if not narrower_finding(f)}
     )
     return await engine.examine(sent.files, partial(engine.drafter.compose, options=options))
 
