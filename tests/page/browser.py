@@ -8,10 +8,20 @@ import pytest
 
 FIREFOX = os.environ.get("CXRDRAFT_TEST_BROWSER") == "firefox"
 reads_request_bodies = pytest.mark.skipif(FIREFOX, reason="its driver gives no request's body")
+# Chromium's own address bar is a web page, which costs a second of CPU for each tab.
+_ADDRESS_BAR = """
+    InitialWebUI WebUIOmniboxAimPopup WebUIOmniboxFullPopup WebUIOmniboxPopup WebUIReloadButton"""
+# Only the last --disable-features counts, so ours repeats Playwright's.
+_PLAYWRIGHTS = """
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades
+    HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding
+    SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning
+    AvoidCorsURLLoaderRestartOnRedirect TcpPortRandomizationWin OptimizationHints
+    NetworkTimeServiceQuerying AimEnabled PreconnectToSearch"""
 QUIET = [
+    f"--disable-features={','.join((_ADDRESS_BAR + _PLAYWRIGHTS).split())}",
     "--disable-background-networking",
     "--disable-component-update",
-    "--disable-gpu",  # or it is emulated, at great cost
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",
