@@ -16,7 +16,7 @@ def test_every_part_runs(run, site, chest):
     assert (bench.large_bank.sentences, bench.large_bank.findings_lost) == (20_000, ())
     assert min(bench.large_bank.recall_at_10.values()) > 0.95
     assert (bench.store.drafts, bench.store.reviews) == (200, 10)
-    assert bench.throughput.service_cpu > 0
+    assert min(bench.throughput.service_cpu, bench.throughput.overloaded, bench.save) > 0
     assert max(bench.soak) == 40
     assert max(path.largest_change for path in bench.agreement.values()) < 0.03
     assert bench.agreement["reduced JPEG 2000"].largest_change > 0, "nothing was reduced"

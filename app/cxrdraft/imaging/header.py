@@ -6,12 +6,13 @@ import warnings
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 from pydicom import Dataset, Sequence, uid
 from pydicom.dataelem import RawDataElement
 from pydicom.filereader import read_dataset, read_sequence
 from pydicom.multival import MultiValue
-from pydicom.tag import BaseTag
+from pydicom.tag import BaseTag, Tag
 
 from cxrdraft.errors import RefusalError
 from cxrdraft.imaging import limits
@@ -77,9 +78,10 @@ def read_header(data: bytes) -> Header:
 def text(dataset: Dataset, keyword: str) -> str:
     """A short value as DICOM spells it; "" where it is missing or unreadable."""
     try:
-        if getattr(dataset.get_item(keyword), "length", 0) > _LONGEST_TEXT:
+        element = dataset.get_item(tag := _tag(keyword))
+        if element is None or getattr(element, "length", 0) > _LONGEST_TEXT:
             return ""
-        if isinstance(value := dataset.get(keyword), Sequence):
+        if isinstance(value := dataset[tag].value, Sequence):
             return ""
         values = value if isinstance(value, MultiValue | list) else [value]
         return "\\".join(str(one) for one in values if one is not None).strip(" \0")
@@ -89,7 +91,7 @@ def text(dataset: Dataset, keyword: str) -> str:
 
 def raw(dataset: Dataset, keyword: str) -> bytes:
     """A short value as the file holds it. Once `text` has read a value, its bytes are gone."""
-    value = getattr(dataset.get_item(keyword, keep_deferred=True), "value", None)
+    value = getattr(dataset.get_item(_tag(keyword), keep_deferred=True), "value", None)
     return value.rstrip(b" \0") if isinstance(value, bytes) and len(value) <= _LONGEST_TEXT else b""
 
 
@@ -110,7 +112,7 @@ def number(dataset: Dataset, keyword: str, default: float = 0) -> float:
 def items(dataset: Dataset, keyword: str, most: int = 8) -> list[Dataset]:
     """The first few items of a sequence; none where it is missing or unreadable."""
     try:
-        element = dataset.get_item(keyword)
+        element = dataset.get_item(_tag(keyword))
         value = element.value
         if isinstance(element, RawDataElement):  # parsed here, so that it too has an allowance
             layout = element.is_implicit_VR, element.is_little_endian, element.length
@@ -119,6 +121,11 @@ def items(dataset: Dataset, keyword: str, most: int = 8) -> list[Dataset]:
         return list(value[:most]) if isinstance(value, Sequence) else []
     except Exception:  # as in `text`
         return []
+
+
+@cache
+def _tag(keyword: str) -> BaseTag:
+    return Tag(keyword)
 
 
 def _parse(data: bytes) -> Header:

@@ -15,6 +15,7 @@ Samples = NDArray[Any]  # rows, columns and perhaps channels, of any numeric typ
 _WITH_BORDER = 3.5  # times the side asked for: from here on, a wide border reduces the film further
 _LEAST_CONTENT = 32  # pixels a side
 _CARRY = 0.25  # of the stored range
+_BAND = 32  # rows of blocks, which fit in the cache as floats
 
 
 @dataclass(frozen=True)
@@ -122,12 +123,15 @@ def _without_padding(samples: Samples, storage: Storage) -> Samples:
 
 def _reduce(samples: Samples, factor: int) -> NDArray[np.float32]:
     """Block means, by strided sums: several times faster than a mean over reshaped axes."""
-    rows, columns = (side - side % factor for side in samples.shape)
-    strips = samples[:rows:factor, :columns].astype(np.float32)
-    for offset in range(1, factor):
-        np.add(strips, samples[offset:rows:factor, :columns], out=strips)
-    blocks = strips[:, ::factor].copy()
-    for offset in range(1, factor):
-        blocks += strips[:, offset::factor]
+    if factor == 1:
+        return samples.astype(np.float32, order="C")
+    rows, columns = (side // factor for side in samples.shape)
+    whole = samples[: rows * factor, : columns * factor]
+    blocks = np.zeros((rows, columns), np.float32)
+    for top in range(0, rows, _BAND):
+        band = whole[top * factor : (top + _BAND) * factor].astype(np.float32, order="C")
+        strips = band.reshape(-1, factor, columns * factor).sum(1)
+        for offset in range(factor):
+            blocks[top : top + _BAND] += strips[:, offset::factor]
     blocks /= factor**2
     return blocks

@@ -1,5 +1,6 @@
 """Runs the application until it is told to stop."""
 
+import gc
 import logging
 import os
 import signal
@@ -43,6 +44,7 @@ class Server(uvicorn.Server):
                 # before the lifespan has.
                 signal.signal(signal.SIGTERM, self.handle_exit)
                 signal.signal(signal.SIGINT, self.handle_exit)
+                gc.freeze()  # or now and then a draft waits while all that was loaded is searched
             await super().serve(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:

@@ -7,6 +7,7 @@ from cxrdraft.inference.exam.adequacy import out_of_view, poor_quality
 from cxrdraft.inference.exam.anatomy import USUAL, Anatomy
 from cxrdraft.inference.exam.chest import cropped, find_chest, part_of
 from cxrdraft.inference.exam.view_check import ViewCheck
+from cxrdraft.inference.folder import ModelConfig
 from cxrdraft.inference.preprocess import Square, side_for
 from cxrdraft.reports.report import Caution
 
@@ -55,10 +56,15 @@ class View:
         return self.pose.to_sent(left + x * (right - left), top + y * (bottom - top))
 
 
+def side_wanted(config: ModelConfig) -> int:
+    """The least resolution to decode a film at. A detector may be shown only a part of it."""
+    return max([side_for(config.size), *(round(each.size / _ENOUGH) for each in config.detectors)])
+
+
 def read_view(index: int, data: bytes, check: ViewCheck) -> tuple[View, Identity | None]:
     """The chest in a file as each network is shown it, and whose it is; or a `RefusalError`."""
     size, detectors = check.model.config.size, check.model.config.detectors
-    side = max([side_for(size), *(round(each.size / _ENOUGH) for each in detectors)])
+    side = side_wanted(check.model.config)
     radiograph = read_radiograph(data, side)
     chest = find_chest(radiograph, check, size)
     kept = min(part_of(chest.pixels, chest.square.crop).shape)

@@ -14,17 +14,17 @@ from cxrdraft.inference.runtime.devices import cpu_threads
 
 
 class OnnxRunner:
-    """A lone film is spread over all threads. In a batch each film has one, so that none waits."""
+    """With `spread`, a lone film takes all threads. In a batch each has one, so none waits."""
 
-    def __init__(self, model: ModelFolder, name: str) -> None:
+    def __init__(self, model: ModelFolder, name: str, spread: bool = True) -> None:
         self.batch = cpu_threads()
-        sessions = graphs.open_sessions(model, name, sorted({1, self.batch}))
+        sessions = graphs.open_sessions(model, name, sorted({1, self.batch if spread else 1}))
         self._narrow, self._wide = sessions[0], sessions[-1]
         self._threads = ThreadPoolExecutor(self.batch, thread_name_prefix="onnx")
 
     def run(self, films: Sequence[NDArray[np.uint8]]) -> list[list[NDArray[np.float16]]]:
         """The network's outputs for each film."""
-        if 2 * len(films) <= self.batch:
+        if len(films) == 1 or (2 * len(films) <= self.batch and self._wide is not self._narrow):
             return [_outputs(self._wide, pixels) for pixels in films]
         return list(self._threads.map(partial(_outputs, self._narrow), films))
 

@@ -2,12 +2,10 @@
 
 import json
 import time
-from http.client import HTTPConnection
 from statistics import median
 from urllib.parse import urlencode
 
-from cxrdraft.errors import CxrdraftError
-from cxrdraft.lab.bench.replica import Replica, post
+from cxrdraft.lab.bench.replica import Replica, ask, post
 from cxrdraft.reports.value import Value
 
 _TYPED = ("effusion right", "small left pneumothorax", "no acute", "heart enlarged", "atelectasis")
@@ -25,11 +23,11 @@ class OfferLatency(Value):
 def offer_latency(replica: Replica, file: bytes) -> OfferLatency:
     """Type some phrases into a draft, letter by letter. No text is asked for twice."""
     with replica.connect() as connection:
-        draft = json.loads(_post(connection, "/page/open", file))["id"]
+        draft = json.loads(ask(connection, "/page/open", file)[0])["id"]
 
         def offer(text: str, body: bytes = b"") -> float:
             start = time.perf_counter()
-            _post(connection, f"/page/offers?{urlencode({'draft': draft, 'text': text})}", body)
+            ask(connection, f"/page/offers?{urlencode({'draft': draft, 'text': text})}", body)
             return (time.perf_counter() - start) * 1000
 
         first = offer("", file)
@@ -38,12 +36,3 @@ def offer_latency(replica: Replica, file: bytes) -> OfferLatency:
     return OfferLatency(
         first=first, median=median(offers), slowest=max(offers), cached_draft=median(drafts)
     )
-
-
-def _post(connection: HTTPConnection, path: str, body: bytes) -> bytes:
-    connection.request("POST", path, body)
-    response = connection.getresponse()
-    answer = response.read()
-    if response.status != 200:
-        raise CxrdraftError(f"{path} was refused: {json.loads(answer)['detail']}")
-    return answer

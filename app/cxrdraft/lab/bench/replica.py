@@ -6,9 +6,10 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,14 +70,22 @@ def launched(arguments: Sequence[str]) -> Iterator[Replica]:
                 process.terminate()
 
 
+def ask(
+    connection: HTTPConnection, path: str, body: bytes | None, headers: Mapping[str, str] = {}
+) -> tuple[bytes, str]:
+    """The answer to a POST, or without a body to a GET, and its ETag."""
+    connection.request("GET" if body is None else "POST", path, body, headers)
+    response = connection.getresponse()
+    answer = response.read()
+    if response.status >= HTTPStatus.BAD_REQUEST:
+        raise CxrdraftError(f"{path} was refused: {json.loads(answer)['detail']}")
+    return answer, response.headers.get("etag", "")
+
+
 def post(connection: HTTPConnection, file: bytes) -> float:
     """The milliseconds until the whole draft is back."""
     start = time.perf_counter()
-    connection.request("POST", "/report", file)
-    response = connection.getresponse()
-    body = response.read()
-    if response.status != 200:
-        raise CxrdraftError(f"A film was refused: {json.loads(body)['detail']}")
+    ask(connection, "/report", file)
     return (time.perf_counter() - start) * 1000
 
 

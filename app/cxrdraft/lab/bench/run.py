@@ -20,6 +20,7 @@ from cxrdraft.lab.bench.agreement import Agreement, agreement
 from cxrdraft.lab.bench.baseline import Baseline
 from cxrdraft.lab.bench.offers import OfferLatency, offer_latency
 from cxrdraft.lab.bench.replica import Replica, launched, post, unseen
+from cxrdraft.lab.bench.saves import save_latency
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Versions
 from cxrdraft.reports.value import Value
@@ -57,7 +58,7 @@ class LargeBank(Value):
 
 
 class Benchmark(Value):
-    """`soak` is memory in MB by the number of requests so far."""
+    """`save` is in milliseconds. `soak` is memory in MB by the number of requests so far."""
 
     format: Literal[1] = 1
     versions: Versions
@@ -66,6 +67,7 @@ class Benchmark(Value):
     start_seconds: float
     memory_mb: float
     latency: tuple[timing.Latency, ...]
+    save: float
     throughput: timing.Throughput
     large_bank: LargeBank | None
     store: large_store.LargeStore | None
@@ -83,6 +85,7 @@ def run(plan: Plan, drafter: Drafter) -> Benchmark:
     baseline = Baseline(drafter.bank.index.rows()[0][:, : drafter.model.config.dimensions].copy())
     with launched(_arguments(drafter, plan.index)) as replica:
         latency = [timing.latency(*film, replica, baseline, plan.rounds) for film in files.items()]
+        save = save_latency(replica, next(iter(files.values())), 3 * plan.rounds)
         throughput = timing.throughput(pngs, replica, drafter, plan.rounds)
         memory = replica.memory_mb()
         large = _large_bank(plan, drafter, replica, pngs) if plan.large_bank else None
@@ -96,6 +99,7 @@ def run(plan: Plan, drafter: Drafter) -> Benchmark:
         start_seconds=replica.start_seconds,
         memory_mb=memory,
         latency=tuple(latency),
+        save=save,
         throughput=throughput,
         large_bank=large,
         store=store,
@@ -111,8 +115,12 @@ def render(bench: Benchmark) -> str:
         f"Model {bench.versions.model} on {bench.devices['model']}, {bench.threads} threads. "
         f"Start: {bench.start_seconds:.1f} s. Memory after the load: {bench.memory_mb:.0f} MB.",
         table(["", *(film.film for film in bench.latency)], _latency_rows(bench.latency)),
+        f"A reader's save: {bench.save:.1f} ms, which is "
+        f"{bench.save / bench.latency[0].cached:.2f} times a cached draft.",
         f"{rate.clients} clients, small PNGs: {rate.service:.1f} films/s, which is "
         f"{rate.service / rate.bare_encoder:.0%} of the bare encoder's {rate.bare_encoder:.1f}.",
+        f"Past capacity, with {rate.refused:.0f} refusals/s: {rate.overloaded:.1f} films/s, "
+        f"which is {rate.overloaded / rate.service:.0%} of that.",
         f"CPU time a draft: {rate.service_cpu:.1f} ms, which is "
         f"{rate.service_cpu / rate.bare_encoder_cpu:.2f} times the bare encoder's "
         f"{rate.bare_encoder_cpu:.1f}.",

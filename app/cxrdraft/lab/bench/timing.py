@@ -7,12 +7,15 @@ from functools import partial
 from itertools import cycle, islice
 from statistics import median
 
+from cxrdraft.errors import CxrdraftError
 from cxrdraft.lab.bench.baseline import Baseline
 from cxrdraft.lab.bench.replica import Replica, post, unseen
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.value import Value
 
 _CLIENTS = 16
+_CROWD = 128  # twice what the service admits
+_OVERLOAD_SECONDS = 0.7  # for each round
 _BLOCKS = 3
 _SETTLE_SECONDS = 0.3  # for the other side's threads to stop spinning
 
@@ -32,11 +35,14 @@ class Latency(Value):
 class Throughput(Value):
     """Films a second, and CPU milliseconds a film.
 
+    `overloaded` is with more clients than are admitted, of which `refused` get a 503 each second.
     The bare encoder has the better of one caller and two.
     """
 
     clients: int = _CLIENTS
     service: float
+    overloaded: float
+    refused: float
     bare_encoder: float
     service_cpu: float
     bare_encoder_cpu: float
@@ -87,7 +93,10 @@ def throughput(pngs: Sequence[bytes], replica: Replica, drafter: Drafter, each: 
         tries = [per_film(encode, n, 2 * each * len(batch), time.process_time) for n in (1, 2)]
         bare.append((max(rate for rate, _ in tries), min(cpu for _, cpu in tries)))
         served.append(per_film(send, _CLIENTS, each, replica.cpu_seconds))
+    overloaded, refused = _overloaded(pngs, replica, each * _OVERLOAD_SECONDS)
     return Throughput(
+        overloaded=overloaded,
+        refused=refused,
         service=median(rate for rate, _ in served),
         bare_encoder=median(rate for rate, _ in bare),
         service_cpu=median(cpu for _, cpu in served),
@@ -102,6 +111,26 @@ def soak(pngs: Sequence[bytes], replica: Replica, requests: int) -> dict[int, fl
         _rate(partial(_send, pngs, replica, each), 4)
         memory[tenth * each * 4] = replica.memory_mb()
     return memory
+
+
+def _overloaded(pngs: Sequence[bytes], replica: Replica, seconds: float) -> tuple[float, float]:
+    """Drafts and refusals a second, from clients that come back when Retry-After says."""
+    end, statuses = time.perf_counter() + seconds, list[int]()
+
+    def insist(client: int) -> None:
+        time.sleep(client / _CROWD)
+        with replica.connect() as connection:
+            while time.perf_counter() < end:
+                connection.request("POST", "/report", unseen(pngs[len(statuses) % len(pngs)]))
+                response = connection.getresponse()
+                response.read()
+                statuses.append(response.status)
+                time.sleep(float(response.headers.get("retry-after", 0)))
+
+    elapsed = _CROWD / _rate(insist, _CROWD)
+    if others := set(statuses) - {200, 503}:
+        raise CxrdraftError(f"Past its capacity, the service answered {min(others)}.")
+    return statuses.count(200) / elapsed, statuses.count(503) / seconds
 
 
 def _send(pngs: Sequence[bytes], replica: Replica, count: int, client: int) -> None:

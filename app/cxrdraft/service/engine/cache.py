@@ -30,7 +30,8 @@ class StudyCache:
 
     def key(self, files: Sequence[bytes]) -> str:
         """It takes milliseconds, so call it off the event loop."""
-        return self._prefix + blake3(b"".join(blake3(f).digest() for f in files)).hexdigest()
+        digests = (blake3(file, max_threads=blake3.AUTO).digest() for file in files)
+        return self._prefix + blake3(b"".join(digests)).hexdigest()
 
     async def get(self, key: str) -> EncodedStudy | None:
         """What was put under this key, if it is there and whole."""

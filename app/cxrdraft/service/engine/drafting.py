@@ -87,15 +87,24 @@ class Engine:
         consult: Callable[[Exam], Awaitable[Context]] | None = None,
     ) -> Drafted:
         """Draft one study. Raises RefusalError, TryAgainError or OverloadedError."""
+
+        async def hear(exam: Exam) -> tuple[Context, Answers]:
+            context = await consult(exam) if consult else Context()
+            return context, await self._ask(exam, files, context.documents)
+
         with self._admitted():
             try:
-                exam, encodings = await self._see(files)
+                exam, encode = await self._read(files)
             except RefusalError:
                 whose = await self._hashing.run(lambda: read_identity(files[0]) if files else None)
                 self.metrics.scanners.refused(whose)
                 raise
-            context = await consult(exam) if consult else Context()
-            answers = await self._ask(exam, files, context.documents)
+            hearing = asyncio.create_task(hear(exam))  # while the networks run
+            try:
+                encodings = await encode()
+                context, answers = await hearing
+            finally:
+                hearing.cancel()
             warnings = (*exam.warnings, *context.warnings)
             exam = replace(exam, identity=context.identity or exam.identity, warnings=warnings)
             completed = self._completed(options, context.prior)
@@ -125,7 +134,8 @@ class Engine:
     ) -> Result:
         """What `job` makes of a study once it is read and encoded. No metric counts it."""
         with self._admitted():
-            exam, encodings = await self._see(files)
+            exam, encode = await self._read(files)
+            encodings = await encode()
             return await self._composing.run(lambda: job(exam, encodings))
 
     def check_capacity(self) -> None:
@@ -155,14 +165,24 @@ class Engine:
             added.update(prior_report=prior.text, prior_date=prior.date, prior_id=prior.report_id)
         return options.model_copy(update=added)
 
-    async def _see(self, files: Sequence[bytes]) -> tuple[Exam, Sequence[Encoding]]:
+    async def _read(
+        self, files: Sequence[bytes]
+    ) -> tuple[Exam, Callable[[], Awaitable[Sequence[Encoding]]]]:
+        """The exam, and what to await for its encodings. Both come from the cache if they can."""
         key = await self._hashing.run(lambda: self._cache.key(files))
         if known := await self._cache.get(key):
-            return await self._hashing.run(lambda: known.outline.recall(files)), known.encodings
-        exam = await self._reading.run(lambda: self.drafter.read(files))
-        encodings = await asyncio.gather(*(self._batcher.run(view.square) for view in exam.views))
-        await self._cache.put(key, EncodedStudy(Outline.of(exam), encodings))
-        return exam, encodings
+            exam = await self._hashing.run(lambda: known.outline.recall(files))
+        else:
+            exam = await self._reading.run(lambda: self.drafter.read(files))
+
+        async def encode() -> Sequence[Encoding]:
+            if known:
+                return known.encodings
+            encodings = await asyncio.gather(*(self._batcher.run(v.square) for v in exam.views))
+            await self._cache.put(key, EncodedStudy(Outline.of(exam), encodings))
+            return encodings
+
+        return exam, encode
 
     async def _ask(self, exam: Exam, files: Sequence[bytes], documents: Sequence[bytes]) -> Answers:
         """Apart from the cache, which so never holds a draft that went without a detector."""
