@@ -2,6 +2,7 @@ import asyncio
 import json
 import ssl
 import subprocess
+from contextlib import aclosing, nullcontext
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -26,6 +27,25 @@ def call(url, method, *arguments, auth=None, ca_file=None, timeout=30, **keys):
             return await getattr(archive, method)(*arguments, **keys)
 
     return asyncio.run(run())
+
+
+@pytest.mark.parametrize(
+    ("method", "drops", "sent"), [("GET", 1, 2), ("GET", 9, 2), ("POST", 1, 1)]
+)
+def test_only_a_get_is_repeated_when_its_connection_is_closed(pacs, method, drops, sent):
+    def answer(request):
+        if len(pacs.requests) <= drops:
+            raise ConnectionAbortedError
+        return 200, {}, b"whole"
+
+    async def ask():
+        async with aclosing(Peer("The PACS", 30)) as client:
+            return await client.request(method, pacs.url, {})
+
+    pacs.answer = answer
+    with pytest.raises(PeerError) if drops >= sent else nullcontext():
+        assert asyncio.run(ask()).succeeded
+    assert len(pacs.requests) == sent
 
 
 def parts(*files, status=200):

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -94,10 +94,11 @@ class Peer:
     ) -> Answer:
         """The answer, whatever its status. Raises PeerError if none comes whole and in time."""
         chunks, size = [], 0
+        request = self._client.build_request(method, url, headers=headers, content=content)
         try:
             async with (
                 deadline(self.name, self.timeout),
-                self._client.stream(method, url, headers=headers, content=content) as response,
+                aclosing(await self._send(request)) as response,
             ):
                 async for chunk in response.aiter_bytes():
                     chunks.append(chunk)
@@ -109,6 +110,13 @@ class Peer:
             reason = "its certificate is not trusted" if untrusted else type(error).__name__
             raise PeerError(f"{self.name} cannot be reached: {reason}.") from None
         return Answer(response.status_code, response.headers, b"".join(chunks))
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        """A GET is sent twice if need be: a peer may close an idle connection as it is reused."""
+        if request.method == "GET":
+            with suppress(httpx.RemoteProtocolError, httpx.ReadError):
+                return await self._client.send(request, stream=True)
+        return await self._client.send(request, stream=True)
 
     def check(self, answer: Answer, reason: str = "") -> Answer:
         """A 2xx answer. Raises PeerError for any other, with the `reason` that its body gave."""
