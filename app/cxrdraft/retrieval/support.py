@@ -16,7 +16,7 @@ from cxrdraft.inference.encoder.encoding import Encoding
 from cxrdraft.inference.exam.study import View
 from cxrdraft.reports.finding import Level, Side
 from cxrdraft.retrieval.arrays import Vectors
-from cxrdraft.retrieval.words import begins_denial, words_of
+from cxrdraft.retrieval.words import begins_denial, typed_side
 
 NAMES = tuple(CATALOGUE)
 SIDES: tuple[Side | None, ...] = (*get_args(Side), None)
@@ -28,10 +28,15 @@ _OF_WIDER = 0.2  # the chance of a kind, such as pneumonia, given its wider find
 _REACH = 0.05  # of the film's side: how far from a place its evidence may lie
 _FOCUS = 1.6  # the power to which a map is raised
 _DENIABLE = 0.1  # up to this chance, to deny a finding costs nothing
-# By `often_bilateral`: one side needs this many times the other's evidence to beat "bilateral".
-_BOTH = {True: 2.0, False: 0.5}
+_MIDDLE = 0.08  # of the film's side: what lies this near the midline says nothing of a side
+_DECISIVE = 3  # so that the film picks the side, and not a sentence's wording
 _UNSAID = {"side": 0.3, "level": 0.9}  # a detail that is less likely than this is best left out
 _LEAST = 1e-4
+# Fitted on Open-i's `train`. To beat "bilateral", one side of a sure finding needs this many times
+# the other's evidence, by `often_bilateral`; a less likely finding needs less. The map of two
+# effusions shows little but the larger one.
+_BOTH = {True: 3.0, False: 1.0}
+_BOTH_EFFUSIONS = 12.0
 # Chosen by hand: the least that a map counts for, within its anatomy, where a reader points.
 _POINTED = 0.5
 _WITHIN = 0.2  # a patch that has this share of the fullest one lies within an anatomy
@@ -58,12 +63,10 @@ class Support:
         evidence = self.evidence.copy()
         if begins_denial(text):
             evidence[:, -1] = 0
-        starts = tuple(word for word in words_of(text) if len(word) > 2)
-        typed = [side for side in SIDES[:2] if any(f"{side}".startswith(s) for s in starts)]
-        if len(typed) != 1:
+        if not (side := typed_side(text)):
             return replace(self, evidence=evidence)
         chances = np.zeros((len(self.side), len(NAMES), len(SIDES) - 1), np.float32)
-        chances[:, :, SIDES.index(typed[0])] = 1
+        chances[:, :, SIDES.index(side)] = 1
         return replace(self, evidence=evidence, side=_agreement(chances, _UNSAID["side"]))
 
 
@@ -93,11 +96,11 @@ class FilmEvidence:
         here = chances * nearby.max(2) ** _FOCUS
         normal = np.prod(1 - here, 1, keepdims=True)
         evidence = np.hstack([here, np.broadcast_to(_denials(chances), here.shape), normal])
-        sides, levels = lung_zones(self.encoding.grid, self.view.anatomy)
+        _, levels = lung_zones(self.encoding.grid, self.view.anatomy)
         by_level = _shares(nearby, levels, LEVELS[:-1])
         return Support(
             _log(evidence),
-            _agreement(self._by_side(nearby, sides), _UNSAID["side"]),
+            _agreement(self._by_side(nearby, chances), _UNSAID["side"]),
             _agreement(by_level, _UNSAID["level"]),
         )
 
@@ -133,13 +136,19 @@ class FilmEvidence:
         weights = np.array([anatomy_of((t,), self.view, self.encoding).weights for t in topics])
         return np.asarray(weights / weights.max(1, keepdims=True))
 
-    def _by_side(self, nearby: Vectors, sides: NDArray[np.str_]) -> Vectors:
+    def _by_side(self, nearby: Vectors, chances: Vectors) -> Vectors:
+        """For left, right and both. The likeliest keeps its chance, and the others lose more."""
         if self.view.mirrored:
             return np.zeros((*nearby.shape[:2], len(SIDES) - 1), np.float32)
+        grid, lungs = self.encoding.grid, self.view.anatomy.lungs
+        is_aside = abs(centres(grid)[:, 0] - (lungs[0] + lungs[2]) / 2) > _MIDDLE
+        sides = np.where(is_aside, lung_zones(grid, self.view.anatomy)[0], "")
         left, right = np.moveaxis(_shares(nearby, sides, SIDES[:2]), 2, 0)
-        often = np.array([_BOTH[CATALOGUE[name].often_bilateral] for name in NAMES])
-        odds = np.stack([left * left, right * right, often * left * right], 2)
-        return np.asarray(odds / (odds.sum(2, keepdims=True) + 1e-12), np.float32)
+        both = np.array([_BOTH[CATALOGUE[name].often_bilateral] for name in NAMES])
+        both[NAMES.index("pleural_effusion")] = _BOTH_EFFUSIONS
+        odds = np.stack([left * left, right * right, both * np.sqrt(chances) * left * right], 2)
+        odds /= odds.max(2, keepdims=True) + 1e-12
+        return np.asarray(odds**_DECISIVE / (odds.sum(2, keepdims=True) + 1e-12), np.float32)
 
 
 def without_film(probabilities: Mapping[str, float]) -> Support:
