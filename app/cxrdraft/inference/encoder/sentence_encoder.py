@@ -29,12 +29,16 @@ def base_embeddings(name: str, texts: Sequence[str], device: str) -> Tensor:
     return torch.from_numpy(base.encode(list(texts), batch_size=64, show_progress_bar=False))
 
 
-@torch.inference_mode()
 def encode_sentences(
     model: folder.ModelFolder, texts: Sequence[str], device: str
 ) -> NDArray[np.float32]:
     """One unit vector for each text."""
-    embeddings = base_embeddings(model.config.sentence_encoder, texts, device)
+    return projected(model, base_embeddings(model.config.sentence_encoder, texts, device))
+
+
+@torch.inference_mode()
+def projected(model: folder.ModelFolder, embeddings: Tensor) -> NDArray[np.float32]:
+    """The same, from `base_embeddings`."""
     projection = Projection(embeddings.shape[1], model.config.dimensions)
     load_weights(projection, model, folder.SENTENCE)
     return np.asarray(projection.eval()(embeddings))

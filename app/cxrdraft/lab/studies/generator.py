@@ -100,9 +100,10 @@ def _trained(setting: Setting, epochs: int, bfloat16: bool) -> tuple[Writer, lis
         return _lesson(setting, case, ()), _lesson(setting, case, found)
 
     random = np.random.default_rng(0)
-    train = [both(case) for case in setting.train]
+    judged = setting.reported("train", setting.most_train)
+    train = [both(case) for case in judged]
     val = [both(case)[i % 2] for i, case in enumerate(setting.reported("val", _MOST_VAL))]
-    is_sick = [any(case.study.labels.get(name) for name in FINDINGS) for case in setting.train]
+    is_sick = [any(case.study.labels.get(name) for name in FINDINGS) for case in judged]
     plan = [
         [
             pair[(i + epoch) % 2]

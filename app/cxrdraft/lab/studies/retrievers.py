@@ -8,7 +8,7 @@ import torch
 
 from cxrdraft.evaluation.films import Case
 from cxrdraft.inference.encoder.projections import Projection
-from cxrdraft.inference.encoder.sentence_encoder import base_embeddings, encode_sentences
+from cxrdraft.inference.encoder.sentence_encoder import base_embeddings, projected
 from cxrdraft.lab.studies.setting import Setting
 from cxrdraft.lab.training.align import info_nce
 from cxrdraft.language import ParsedSentence, read_sentence, split_sentences
@@ -36,48 +36,43 @@ def train_sentences(setting: Setting) -> Sentences:
 
 def score_all(setting: Setting, sentences: Sentences) -> dict[str, Vectors]:
     """Films by sentences, for each retriever. A sentence that one may not return has -inf."""
-    whole = _global(setting, sentences)
+    model, device = setting.drafter.model, setting.drafter.devices["model"]
+    reports = [" ".join(case.study.sections.values()) for case in setting.train]
+    embedded = base_embeddings(model.config.sentence_encoder, [*reports, *sentences.texts], device)
+    of_reports, of_sentences = embedded[: len(reports)], embedded[len(reports) :]
+    whole = _global(setting, of_reports, of_sentences)
     prior = np.array(["prior study" in reading.objections for reading in sentences.readings])
     return {
-        "patch": _by_patch(setting, sentences),
+        "patch": _by_patch(setting, sentences, projected(model, of_sentences)),
         "global": whole,
         "global_no_priors": np.where(prior, -np.inf, whole).astype(np.float32),
     }
 
 
-def _by_patch(setting: Setting, sentences: Sentences) -> Vectors:
+def _by_patch(setting: Setting, sentences: Sentences, vectors: Vectors) -> Vectors:
     """Ours: each sentence against the patches where it belongs."""
-    model, device = setting.drafter.model, setting.drafter.devices["model"]
-    vectors = encode_sentences(model, sentences.texts, device)
     numbers: dict[ParsedSentence, int] = {}
     kinds = [numbers.setdefault(reading, len(numbers)) for reading in sentences.readings]
     queries = (np.array([p.query for p in places_of(numbers, seen)]) for seen in setting.evidence)
     return np.array([np.einsum("sd,sd->s", query[kinds], vectors) for query in queries])
 
 
-def _global(setting: Setting, sentences: Sentences) -> Vectors:
+def _global(setting: Setting, reports: torch.Tensor, sentences: torch.Tensor) -> Vectors:
     """As CXR-RePaiR: trained on whole films and whole reports, and then asked for sentences."""
-    encoder, device = (
-        setting.drafter.model.config.sentence_encoder,
-        setting.drafter.devices["model"],
-    )
-    reports = [" ".join(case.study.sections.values()) for case in setting.train]
-    embedded = base_embeddings(encoder, [*reports, *sentences.texts], device)
-    films, texts = _features(setting.train), embedded[: len(reports)]
+    films = _features(setting.train)
     torch.manual_seed(0)
-    image, text = Projection(films.shape[1], _WIDTH), Projection(texts.shape[1], _WIDTH)
+    image, text = Projection(films.shape[1], _WIDTH), Projection(reports.shape[1], _WIDTH)
     optimizer = torch.optim.AdamW([*image.parameters(), *text.parameters()], 1e-3, weight_decay=0.1)
     for _ in range(_EPOCHS):
         for rows in torch.randperm(len(films)).split(_BATCH):
             optimizer.zero_grad()
-            logits = image(films[rows]) @ text(texts[rows]).T / _TEMPERATURE
+            logits = image(films[rows]) @ text(reports[rows]).T / _TEMPERATURE
             info_nce(logits, torch.eye(len(rows), dtype=torch.bool)).backward()
             optimizer.step()
     with torch.no_grad():
-        pool = text.eval()(embedded[len(reports) :])
+        pool = text.eval()(sentences)
         return np.asarray(image.eval()(_features(setting.cases)) @ pool.T)
 
 
 def _features(cases: Sequence[Case]) -> torch.Tensor:
-    firsts = (case.encodings[0] for case in cases)
-    return torch.tensor(np.array([np.append(e.embedding * 10, e.logits / 2) for e in firsts]))
+    return torch.tensor(np.array([case.encodings[0].embedding for case in cases]))

@@ -1,7 +1,7 @@
 """What every study starts from: the films to draft, and the reports to retrieve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cxrdraft.corpora import Study
@@ -13,6 +13,9 @@ from cxrdraft.evaluation.selection import Cohort, sample
 from cxrdraft.evaluation.systems import own_reports
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.findings.evidence import Evidence
+from cxrdraft.folders import digest
+from cxrdraft.inference.ensemble import Ensemble
+from cxrdraft.inference.folder import ANATOMY_FILES, SCREEN
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Report, Versions
 from cxrdraft.reports.requests import Options
@@ -50,12 +53,15 @@ class Setting:
     @cached_property
     def cases(self) -> list[Case]:
         """The studies to draft."""
-        return self._seen(self.selection.studies, self.selection.split)
+        return self._seen(self.drafter, self.selection.studies, self.selection.split)
 
     @cached_property
     def train(self) -> list[Case]:
-        """Labelled studies with a report, none of which is also drafted."""
-        return self.reported("train", self.most_train)
+        """Labelled studies with a report, none of which is also drafted.
+
+        They are only retrieved, by their patches, so no detector sees them.
+        """
+        return self.reported("train", self.most_train, _without_detectors(self.drafter))
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -87,12 +93,12 @@ class Setting:
             versions=self.drafter.versions,
         )
 
-    def reported(self, split: str, most: int) -> list[Case]:
+    def reported(self, split: str, most: int, drafter: Drafter | None = None) -> list[Case]:
         """Studies of another split that have a film and a report."""
         drafted = {study.id for study in self.selection.studies}
         studies = label_from_reports(self.selection.corpus).split(split)
         usable = [s for s in studies if s.sections and s.frontals and s.id not in drafted]
-        return self._seen(sample(usable, most), split)
+        return self._seen(drafter or self.drafter, sample(usable, most), split)
 
     def weigh(self, case: Case) -> Evidence:
         """The verdicts on one study."""
@@ -106,10 +112,21 @@ class Setting:
             for case in self.cases
         ]
 
-    def _seen(self, studies: Sequence[Study], split: str) -> list[Case]:
-        if not (cases := list(see_all(self.drafter, studies, f"encoding {split} films"))):
+    def _seen(self, drafter: Drafter, studies: Sequence[Study], split: str) -> list[Case]:
+        if not (cases := list(see_all(drafter, studies, f"encoding {split} films"))):
             raise CxrdraftError(
                 f"This study needs readable films with reports in the {split} split of "
                 f"{self.selection.corpus.name}, apart from those that it drafts."
             )
         return cases
+
+
+def _without_detectors(drafter: Drafter) -> Drafter:
+    """Its patches are the same, and what it has cached outlasts a change of detector."""
+    model = drafter.model
+    if not model.config.detectors:
+        return drafter
+    checks = digest([model.path / SCREEN, *(model.anatomy / name for name in ANATOMY_FILES)])
+    networks = f"encoder-{model.space}-{checks}"
+    alone = replace(model, config=model.config.with_detectors(()), networks=networks)
+    return Drafter(alone, drafter.bank, Ensemble(alone, drafter.devices["model"]))
