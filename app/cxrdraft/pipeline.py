@@ -171,6 +171,11 @@ class Drafter:
         seen = self._with_findings(films, report.findings)
         return self._offers.offer(report, seen, wanted, replacing, without)
 
+    def prepare_offers(self) -> Self:
+        """Index the bank's words now, so that no reader waits for it."""
+        self._offers.prepare()
+        return self
+
     def source_report(self, report_id: str) -> Mapping[str, str] | None:
         """The sections of a report that the bank quotes."""
         return self.bank.reports.get(report_id)

@@ -174,5 +174,6 @@ def test_a_reader_takes_an_offer_as_soon_as_one_fits():
     assert taking(offer, "Right effusion.".__eq__, *wanted) == len(
         ["new", "e", "f", "down", "take"]
     )
+    assert taking(offer, lambda _: True, *wanted) == len(["new", "e", "take"])
     assert typing(*wanted) == 1 + len("Right effusion.") + 1
     assert taking(offer, lambda _: False, *wanted) == len("effus ri") + typing(*wanted)

@@ -112,6 +112,44 @@ def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
     assert ("lung_lesion", "right") in claims
 
 
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("ETT", {"finding": "endotracheal_tube"}),
+        ("ngt", {"finding": "enteric_tube"}),
+        ("ng tube stom", {"finding": "enteric_tube", "kind": "stomach"}),
+        ("lt picc", {"finding": "central_line", "side": "left"}),
+        ("rt cvc svc", {"finding": "central_line", "side": "right", "kind": "svc"}),
+        ("rul nod", {"side": "right", "lobe": "upper"}),
+        ("lll pna", {"finding": "pneumonia", "side": "left", "lobe": "lower"}),
+        ("sm lt apical ptx", {"finding": "pneumothorax", "size": "small", "level": "upper"}),
+        ("lt eff", {"finding": "pleural_effusion", "side": "left"}),
+        ("chf", {"finding": "edema", "kind": "heart failure"}),
+        ("copd", {"finding": "hyperinflation", "kind": "copd"}),
+    ],
+)
+def test_an_abbreviation_finds_what_it_stands_for(offers, text, claim):
+    affirmed = read_line(offers(text)[0].text).affirmed
+    assert any(claim.items() <= vars(one).items() for one in affirmed)
+
+
+def test_an_abbreviation_can_be_denied(offers):
+    found = offers("no ptx")
+    assert found and all("pneumothorax" in offer.denies for offer in found)
+
+
+@pytest.mark.parametrize("text", ["ptx", "pneumoth", "effus", "fract", "edem"])
+def test_a_typed_finding_is_not_denied_beside_a_likelier_one(drafter, film, text):
+    chances = dict.fromkeys(["cardiomegaly", "low_lung_volumes", "spine_degeneration"], 0.3)
+    found = offers_on(drafter, film, chances, text=text, k=4)
+    assert found[0].affirms and not any(offer.affirms and offer.denies for offer in found)
+
+
+def test_an_old_fracture_does_not_hide_a_new_one(offers):
+    claims = [claim for offer in offers("left rib fx") for claim in read_line(offer.text).affirmed]
+    assert {claim.old for claim in claims} == {True, False}
+
+
 def test_nothing_is_offered_that_does_not_say_what_or_where(offers):
     found = {offer.text for text in ("left fract", "support", "tube") for offer in offers(text)}
     assert any("rib fracture" in text for text in found)

@@ -8,10 +8,12 @@ import pytest
 from pydantic import ValidationError
 
 from cxrdraft import Query, RefusalError
+from cxrdraft.findings.zones import centres
 from cxrdraft.imaging import Pose
 from cxrdraft.language import read_line
 from cxrdraft.retrieval.ranker import REPEAT, SIMILARITY
 from cxrdraft.retrieval.search import places
+from cxrdraft.retrieval.support import NAMES, SIDES, FilmEvidence
 from cxrdraft.retrieval.words import WordIndex, words_of
 from drafts import showing
 
@@ -58,6 +60,25 @@ def test_the_start_of_a_word_finds_the_finding_on_its_side(hits, finding, text, 
     assert (first.affirms, sides(first)) == ((finding,), {side})
     assert first.region.zone == f"{side}_lower_lung"
     assert "its side agrees" in first.why.text
+
+
+@pytest.mark.parametrize(
+    ("finding", "chance", "weaker", "side"),
+    [
+        ("pleural_effusion", 0.9, 0.2, "bilateral"),
+        ("pleural_effusion", 0.9, 0.02, "right"),
+        ("atelectasis", 0.9, 0.2, "right"),
+        ("atelectasis", 0.9, 0.6, "bilateral"),
+        ("atelectasis", 0.05, 0.6, "right"),
+    ],
+)
+def test_both_sides_win_sooner_for_a_sure_finding(drafter, film, finding, chance, weaker, side):
+    view, (x, _) = film[0].views[0], centres(film[1].grid).T
+    midline = sum(view.anatomy.lungs[::2]) / 2
+    scores = np.where(x < midline, 0, math.log(weaker))[None]
+    seen = FilmEvidence(view, replace(film[1], maps=scores), [finding], {finding: chance})
+    support = seen.at(places("image", view, film[1]))
+    assert SIDES[support.side.reshape(len(NAMES), -1)[NAMES.index(finding)].argmax()] == side
 
 
 def test_a_mirrored_film_favours_no_side(hits, film):
@@ -113,17 +134,29 @@ def test_only_sentences_that_match_the_text_are_returned(hits):
 def test_the_word_index_agrees_with_a_plain_scan(seed):
     random = np.random.default_rng(seed)
     words = ["".join(random.choice(list("abé"), random.integers(1, 4))) for _ in range(20)]
-    texts = [" ".join(random.choice(words, random.integers(1, 5))) + "." for _ in range(60)]
+    texts = [gap.join(random.choice(words, random.integers(1, 5))) + "." for gap in " -/" * 20]
     groups, priors = random.permutation(np.arange(60) % 7), random.random(60, np.float32)
-    index = WordIndex(texts, groups, priors)
+    index = WordIndex(texts, [read_line("No effusion.")] * 7, groups, priors)
     for typed in ("a", "É b", "ab ba", "bbb", "c", ""):
         starts = typed.lower().split()
-        true = [all(any(w.startswith(s) for w in t.split()) for s in starts) for t in texts]
+        true = [all(any(w.startswith(s) for w in words_of(t)) for s in starts) for t in texts]
         matching = index.matching(typed)
         for group in range(7):
             own = sorted(np.flatnonzero(true & (groups == group)), key=lambda i: -priors[i])
             assert index.best_worded(matching, group, 3).tolist() == own[:3]
             assert index.groups(matching)[group] == bool(own)
+
+
+def test_a_word_that_the_bank_spells_is_no_abbreviation():
+    texts = [
+        "Left central line.",
+        "Portable film, no effusion.",
+        "COPD.",
+        "Obstructive lung disease.",
+    ]
+    index = WordIndex(texts, list(map(read_line, texts)), np.arange(4), np.zeros(4, np.float32))
+    matches = {t: np.flatnonzero(index.matching(t)).tolist() for t in ("cvc", "port", "copd")}
+    assert matches == {"cvc": [0], "port": [1], "copd": [2, 3]}
 
 
 @pytest.mark.parametrize("box", ["0.1,0.2,0.3,0.4", "[0.1, 0.2, 0.3, 0.4]", ["0.1,.2,.3,.4"]])

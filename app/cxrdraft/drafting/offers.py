@@ -100,9 +100,12 @@ class Offers:
                 region = place.region()
             query, support = place.query, film.at([place], pointed=bool(wanted.box))
         said = Said.of(report, replacing)
+        groups = self._allowed(said)
+        if not begins_denial(wanted.text):
+            groups = [some & ~mixed for some, mixed in zip(groups, self._mixed, strict=True)]
         found = [
             one
-            for ranker, allowed in zip(self._rankers, self._allowed(said), strict=True)
+            for ranker, allowed in zip(self._rankers, groups, strict=True)
             for one in ranker.find(query[None], support, allowed, wanted.k, wanted.text)[0]
         ]
         there = {line.text for line in report.sections.findings}
@@ -122,12 +125,22 @@ class Offers:
             for one in islice(ranked, wanted.k)
         ]
 
+    def prepare(self) -> None:
+        """Do now what the first offer would, which takes seconds for a million sentences."""
+        for ranker in self._rankers:
+            _ = ranker.words
+
     @cached_property
     def _rankers(self) -> tuple[Ranker, Ranker]:
-        rankers = self._ranker, Ranker(phrasebook_bank(self._dimensions))
-        for ranker in rankers:
-            _ = ranker.words  # now, as a draft opens, and not at the reader's first key
-        return rankers
+        return self._ranker, Ranker(phrasebook_bank(self._dimensions))
+
+    @cached_property
+    def _mixed(self) -> list[Flags]:
+        """Groups that both affirm and deny. "Effus" would otherwise offer "Edema, no effusion"."""
+        return [
+            np.array([len({c.polarity for c in group.reading.assertions}) > 1 for group in groups])
+            for groups in (ranker.bank.groups.all for ranker in self._rankers)
+        ]
 
     @cached_property
     def _shares(self) -> dict[str, float]:
@@ -146,4 +159,4 @@ def _least_needed(report: Report, wanted: Wanted) -> list[str]:
     stated = [finding.name for finding in report.findings if is_reported(finding)]
     if not wanted.text:
         stated += [question.finding for question in report.questions]
-    return stated * 2 if begins_denial(wanted.text) else stated * 2 + [NORMAL] * 5
+    return stated * 2 if begins_denial(wanted.text) else stated * 2 + [NORMAL] * 8

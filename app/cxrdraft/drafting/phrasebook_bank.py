@@ -12,15 +12,23 @@ from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
-from cxrdraft.reports.finding import Finding, Level, Side, Size
+from cxrdraft.reports.finding import Finding, Instance, Level, Side, Size
 from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Bank, Manifest
 from cxrdraft.retrieval.entries import Entry
 
 _CORPUS = "phrasebook"
+_LOBES = [
+    {"side": side, "level": lobe, "lobe": lobe}
+    for side, lobe in product(("left", "right"), ("upper", "middle", "lower"))
+    if (side, lobe) != ("left", "middle")
+]
 # No radiologist would sign these: they do not say what or where, or give a side to what has none.
 _UNFIT = re.compile(
-    r"(?:support device|tube|(?:small )?(?:left |right |bilateral )?fractures?)\."
+    r"(?:support device|tube)\."
+    r"|(?:small |moderate |large )?(?:left |right |bilateral )?fractures?\."
+    r"|(?:left|right|bilateral) granulomatous .*"
+    r"|bilateral (?:central line|chest tube|pacemaker)\b.*"
     r"|(?:mild |moderate |severe |large )?(?:left|right|bilateral)"
     r" (?:fracture|arthritis|stent|spinal|vertebral|surgical material|button|swallowed|inhaled).*"
     r"|(?:mild|moderate|severe) increased .*",
@@ -45,13 +53,19 @@ def phrasebook_bank(dimensions: int) -> Bank:
 
 
 def _statements(name: str) -> Iterator[str]:
-    """On each side: bare, at each level, and with each size or each kind."""
+    """At each place: bare, with each size and with each kind."""
     facts = CATALOGUE[name]
-    sides = (None, *get_args(Side) * facts.has_side)
-    details: list[dict[str, str]] = [{}, *({"kind": kind} for kind in facts.kinds)]
-    details += [{"level": level} for level in get_args(Level) * facts.has_level]
-    if "mass" not in facts.kinds:  # a nodule is sized in millimetres
-        details += [{"size": size} for size in get_args(Size) * facts.has_size]
-    for side, detail in product(sides, details):
-        known = {"name": name, "probability": 1, "state": "present", "side": side, **detail}
-        yield phrasebook.statement(Finding.model_validate(known))
+    sides = [{"side": side} for side in (None, *get_args(Side) * facts.has_side)]
+    levels = [side | {"level": level} for side in sides for level in get_args(Level)]
+    kinds = [{"kind": kind} for kind in facts.kinds]
+    has_size = facts.has_size and "mass" not in facts.kinds  # a nodule is sized in millimetres
+    sizes = [{"size": size} for size in get_args(Size) * has_size]
+    pairs = [*product(sides, [{}, *kinds, *sizes]), *product(levels * facts.has_level, [{}])]
+    if facts.has_level and facts.topic == "lungs":
+        usual = [kind for kind in kinds if kind["kind"] not in facts.rare_kinds]
+        pairs += product(_LOBES, [{}, *usual])
+    if name == "pneumothorax":
+        pairs += product((side | {"level": "upper"} for side in sides[1:]), sizes)
+    bare = Finding(name=name, probability=1, state="present")
+    for place, detail in pairs:
+        yield phrasebook.statement(bare.with_instances([Instance.model_validate(place | detail)]))

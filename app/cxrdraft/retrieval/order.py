@@ -39,7 +39,7 @@ def by_detail(claim: Assertion) -> Hashable:
     if claim.polarity == "denied":
         return by_finding(claim)
     kind = None if claim.kind in CATALOGUE[claim.finding].plain_kinds else claim.kind
-    return claim.finding, claim.side, claim.level, claim.size, kind
+    return claim.finding, claim.side, claim.level, claim.size, kind, claim.old
 
 
 def in_order(

@@ -58,8 +58,8 @@ class Ranker:
     @cached_property
     def words(self) -> WordIndex:
         """Made when it is first needed, which takes seconds for a million sentences."""
-        index = self.bank.index
-        return WordIndex(self.bank.entries.texts(), index.group_of(), index.priors())
+        index, readings = self.bank.index, [group.reading for group in self.bank.groups.all]
+        return WordIndex(self.bank.entries.texts(), readings, index.group_of(), index.priors())
 
     def find(
         self, queries: Vectors, support: Support, allowed: Flags, k: int, text: str = ""

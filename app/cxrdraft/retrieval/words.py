@@ -1,18 +1,24 @@
 """Which of a bank's sentences hold what a reader has typed."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import count
 
 import numpy as np
+from scipy import sparse
 
+from cxrdraft.clinical.assertions import ParsedSentence
+from cxrdraft.reports.finding import Side
+from cxrdraft.retrieval.abbreviations import meanings_of, says
 from cxrdraft.retrieval.arrays import Flags, Numbers, Vectors
 
 _WORD = re.compile(r"[^\W_]+")
 _DENYING = re.compile(r"\b(?:no\s|norm|neg|cle|lungs\scl|unrem|intact|without)", re.IGNORECASE)
+_SIDES: tuple[Side, ...] = ("left", "right")
 _STARTS_KEPT = 32  # each takes a byte a sentence
 
 
@@ -26,27 +32,43 @@ def begins_denial(text: str) -> bool:
     return bool(_DENYING.search(text))
 
 
+def typed_side(text: str) -> Side | None:
+    """Left or right, if the text begins to spell one of them or abbreviates it, as "rul" does."""
+    words = words_of(text)
+    sides = {meaning.side for word in words if len(word) > 1 for meaning in meanings_of(word)}
+    named = [
+        side
+        for side in _SIDES
+        if side in sides or any(side.startswith(word) for word in words if len(word) > 2)
+    ]
+    return named[0] if len(named) == 1 else None
+
+
 class WordIndex:
     """An inverted index. Its sentences lie group by group, with the best worded first."""
 
-    def __init__(self, texts: Iterable[str], group_of: Numbers, priors: Vectors) -> None:
-        self._ids = np.lexsort((-priors, group_of))
+    def __init__(
+        self,
+        texts: Iterable[str],
+        readings: Sequence[ParsedSentence],
+        group_of: Numbers,
+        priors: Vectors,
+    ) -> None:
+        """`readings` has what each group says."""
+        self._readings, self._ids = readings, np.lexsort((-priors, group_of))
         self._bounds = np.append(0, np.bincount(group_of).cumsum())
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        used, lengths = list[int](), []
-        for text in texts:
-            words = words_of(text)
-            used += map(numbers.__getitem__, words)
-            lengths.append(len(words))
-        self._words = sorted(f"{word} " for word in numbers)
-        word_of = np.argsort([numbers[word[:-1]] for word in self._words]).astype(np.int32)[used]
-        positions = np.repeat(np.argsort(self._ids).astype(np.int32), lengths)
-        self._positions = positions[np.argsort(word_of, kind="stable")]
-        self._word_bounds = np.append(0, np.bincount(word_of).cumsum())
+        pieces, by_sentence = _pieces(texts)
+        self._by_piece = by_sentence[self._ids].tocsc()
+        words = sorted(
+            (f"{word.casefold()} ", number, word.isupper())
+            for number, piece in enumerate(pieces)
+            for word in _WORD.findall(piece)
+        )
+        self._words, self._piece_of, self._in_capitals = zip(*words, strict=True)
         self._starting = lru_cache(_STARTS_KEPT)(self._find_starting)
 
     def matching(self, text: str) -> Flags:
-        """The sentences in which each word of `text` starts a word.
+        """The sentences in which each word of `text` starts a word, or is spelt out.
 
         "No" is a whole word once the reader has typed past it, or "noted" would match it.
         """
@@ -65,7 +87,25 @@ class WordIndex:
         return np.asarray(self._ids[start + np.flatnonzero(matching[start:end])[:most]])
 
     def _find_starting(self, start: str) -> Flags:
-        words = [bisect_left(self._words, bound) for bound in (start, start + "\U0010ffff")]
-        found = np.zeros(len(self._ids), bool)
-        found[self._positions[slice(*self._word_bounds[words])]] = True
+        """What starts an ordinary word, as "port" does "portable", is no abbreviation."""
+        words = slice(*(bisect_left(self._words, bound) for bound in (start, start + "\U0010ffff")))
+        found, ends = np.zeros(len(self._ids), bool), self._by_piece.indptr
+        if (meanings := meanings_of(start)) and all(self._in_capitals[words]):
+            said = [any(says(reading, one) for one in meanings) for reading in self._readings]
+            found = np.repeat(said, np.diff(self._bounds))
+        for piece in self._piece_of[words]:
+            found[self._by_piece.indices[ends[piece] : ends[piece + 1]]] = True
         return found
+
+
+def _pieces(texts: Iterable[str]) -> tuple[list[str], sparse.csr_array]:
+    """The distinct pieces between spaces, and those of each text.
+
+    A million sentences have only thousands, so only these need be split into words.
+    """
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    used, ends = array("i"), array("i", [0])
+    for text in texts:
+        used.extend(map(numbers.__getitem__, text.split()))
+        ends.append(len(used))
+    return list(numbers), sparse.csr_array((np.ones(len(used), bool), used, ends))

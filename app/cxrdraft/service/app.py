@@ -55,7 +55,7 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         loaded = drafter or await asyncio.to_thread(
-            Drafter.load, settings.model, settings.index, settings.device
+            lambda: Drafter.load(settings.model, settings.index, settings.device).prepare_offers()
         )
         with Store(hospital.database_url) as store:
             app.state.feed = feed = Feed(store.database, hospital.hl7_encoding, metrics)

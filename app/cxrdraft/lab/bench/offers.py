@@ -12,7 +12,7 @@ _TYPED = ("effusion right", "small left pneumothorax", "no acute", "heart enlarg
 
 
 class OfferLatency(Value):
-    """Milliseconds. The first request, sent as a draft opens, also makes the index of words."""
+    """Milliseconds. The first request also sends the film."""
 
     first: float
     median: float

@@ -25,7 +25,9 @@ Sides = Mapping[str, Side | None]
 
 STARTS = ("the template", "the draft", "the draft with offers", "the same, with the film ignored")
 
+# As on the page.
 _SHOWN = 4  # offers
+_FEWEST_LETTERS = 1
 _LETTERS = 5  # of a finding's name, before the reader tries its side
 _SHORT_NAMES = {"pleural_effusion": "effusion", "lung_opacity": "opacity", "lung_lesion": "nodule"}
 
@@ -99,7 +101,7 @@ def taking(
 def _attempts(name: str, side: Side | None) -> Iterator[str]:
     start = typed_name(name)[:_LETTERS]
     whole = f"{start} {side[:2]}" if side else start
-    return (whole[:length] for length in range(len(whole) + 1))
+    return (whole[:length] for length in range(_FEWEST_LETTERS, len(whole) + 1))
 
 
 def _keys(setting: Setting, case: Case, draft: Report) -> tuple[list[int], list[int], int]:

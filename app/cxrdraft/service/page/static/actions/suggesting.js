@@ -7,7 +7,8 @@ import { newLine } from "./writing.js";
 /** @typedef {import("../state/session.js").Session} Session */
 
 const PAUSE_MS = 120;
-const FEWEST_LETTERS = 3;
+// On an empty line, a second Tab would put a mere guess in the report. lab/studies/keys.py counts likewise.
+const FEWEST_LETTERS = 1;
 
 let timer = 0;
 /** The words that offers have yet to come for. @type {Typing | null} */
