@@ -5,7 +5,10 @@ import json
 import pytest
 from PIL import Image
 
+from cxrdraft.corpora import load_corpus
 from cxrdraft.errors import CxrdraftError
+from cxrdraft.evaluation.selection import select
+from cxrdraft.lab.studies.setting import Setting
 from page.browser import launched
 
 
@@ -58,6 +61,12 @@ def test_retrieval(run, site, tmp_path):
     assert keys[0] == len("Cardiomegaly.") + len("Effusion.") + 2 * 2 + 3
     assert keys[2] <= keys[1]
     assert "| the draft with offers" in (tmp_path / "results.md").read_text()
+
+
+def test_train_films_get_the_same_patches_without_the_detectors(drafter, site):
+    setting = Setting(select(load_corpus(site), "test", None), drafter, 1)
+    (alone,), (whole,) = setting.train[0].encodings, setting.reported("train", 1)[0].encodings
+    assert (alone.patches == whole.patches).all() and (alone.logits != whole.logits).any()
 
 
 def test_a_study_needs_reports_to_retrieve(run, site):

@@ -127,6 +127,7 @@ def _without_detectors(drafter: Drafter) -> Drafter:
     if not model.config.detectors:
         return drafter
     checks = digest([model.path / SCREEN, *(model.anatomy / name for name in ANATOMY_FILES)])
-    networks = f"encoder-{model.space}-{checks}"
-    alone = replace(model, config=model.config.with_detectors(()), networks=networks)
+    config = model.config.with_detectors(())
+    networks = f"{config.model_dump_json()} {model.space} {checks}"
+    alone = replace(model, config=config, networks=networks)
     return Drafter(alone, drafter.bank, Ensemble(alone, drafter.devices["model"]))
