@@ -23,7 +23,7 @@ def against_findings(line: Sentence, now: Situation, spared: Collection[str] = (
     names = [name for name in excluded_by(parsed, now.possible) if name not in line.affirms]
     # "No consolidation" is not safe beside an opacity, nor a normal mediastinum beside its aorta.
     related = (n for name in outright(line) for n in _related(name))
-    names += [name for name in related if is_reported(now.possible.get(name))]
+    names += [name for name in related if name in now.possible]
     for name in (name for name in names if name not in spared):
         state = "reported" if is_reported(now.findings.get(name)) else "open on this film"
         return f"{describe(name)} is {state}"

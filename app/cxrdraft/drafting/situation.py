@@ -79,11 +79,11 @@ class Situation:
 
     @cached_property
     def possible(self) -> Findings:
-        """The list as it would be if every open question were answered Yes."""
-        findings = dict(self.findings)
+        """What would be reported if every open question were answered Yes."""
+        findings = {name: each for name, each in self.findings.items() if is_reported(each)}
         for question in self.listing.questions:
-            held = findings[question.finding]
-            known = held.instances if is_reported(held) else ()
+            held = self.findings[question.finding]
+            known = findings[held.name].instances if held.name in findings else ()
             both = held.with_instances((*known, *question.instances))
             findings[question.finding] = both.model_copy(update={"state": "present"})
         return findings

@@ -60,7 +60,7 @@ def record(
 ) -> None:
     """Add an entry `about` a `report_id`, `version` and `study_uid`, with any `detail`."""
     who = {"actor": actor.name, "subject": actor.subject}
-    connection.execute(audit.insert().values(time=time.time(), action=action, **who, **about))
+    connection.execute(audit.insert(), {"time": time.time(), "action": action, **who, **about})
 
 
 def read_audit(database: sa.Engine, asked: AuditQuery) -> list[AuditEntry]:

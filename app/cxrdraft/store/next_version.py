@@ -47,19 +47,18 @@ def insert_version(
     report = added.report
     about = {"report_id": report.id, "study_uid": added.study_uid, "detail": detail}
     record(connection, actor, action, version=report.version, **about)
-    connection.execute(
-        versions.insert().values(
-            report_id=report.id,
-            number=report.version,
-            study_uid=added.study_uid,
-            created=report.created.timestamp(),
-            signed=action == "signed",
-            request=request,
-            predecessor=added.predecessor,
-            format=FORMAT,
-            report=report.model_dump_json(),
-        )
-    )
+    row = {
+        "report_id": report.id,
+        "number": report.version,
+        "study_uid": added.study_uid,
+        "created": report.created.timestamp(),
+        "signed": action == "signed",
+        "request": request,
+        "predecessor": added.predecessor,
+        "format": FORMAT,
+        "report": report.model_dump_json(),
+    }
+    connection.execute(versions.insert(), row)
     draft = connection.execute(drafts.select().where(drafts.c.id == report.id)).one()
     if not draft.practice:
         first = load(Report, draft.report)
