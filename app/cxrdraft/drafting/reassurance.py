@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from cxrdraft.clinical import phrasebook
 from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.clinical.conflicts import is_reported
 from cxrdraft.drafting.normal_lines import against_findings, against_uncoded
-from cxrdraft.drafting.sentences import Part, family, parse
+from cxrdraft.drafting.sentences import Part, family, line_id, parse
 from cxrdraft.drafting.situation import Situation
+from cxrdraft.drafting.template import read_template
 from cxrdraft.reports.finding import Finding
 from cxrdraft.reports.sentence import Sentence
 
@@ -27,8 +30,9 @@ def normal_impression(now: Situation) -> Iterator[Sentence]:
     """The template's. A film that the model cannot judge gets no verdict."""
     if any(warning.unfamiliar for warning in now.report.warnings):
         return
-    for line in now.report.normal_impression:
-        yield now.line(line.id, line)
+    for line in now.report.normal_impression or read_template(phrasebook.TEMPLATE).impression:
+        own = line if now.report.normal_impression else partial(now.wording.normal, line.text)
+        yield now.line(line.id or line_id("normal", "impression", line.text), own)
 
 
 def why_not_reassure(line: Sentence, now: Situation) -> str | None:

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from cxrdraft.clinical.catalogue import CATALOGUE, FINDINGS
 from cxrdraft.clinical.conflicts import is_reported, narrower_finding
-from cxrdraft.drafting.basis import normal_report
 from cxrdraft.drafting.normal_lines import outright
 from cxrdraft.drafting.questions import question_about
 from cxrdraft.drafting.sentences import family, key_of, line_id, parse, sentence_of
@@ -41,11 +40,6 @@ def upgraded(report: Stored) -> Stored:
         "sections": report.sections.model_copy(update=lines),
         "findings": tuple(findings.values()),
         "questions": questions,
-        "normal_impression": tuple(
-            line.model_copy(update={"id": line_id("normal", "impression", line.text)})
-            # Release 0.1 stored none.
-            for line in report.normal_impression or normal_report(None, Wording()).impression
-        ),
     }
     report = report.model_copy(update=changes)
     report = report.model_copy(update={"basis": _basis(report), "edits": _edits(report)})
