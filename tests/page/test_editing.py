@@ -401,7 +401,7 @@ def test_a_quick_tab_takes_an_offer_for_the_words_typed_and_a_size_is_typed_into
     hospital.open(page, hospital.study())
     page.keyboard.press("a")
     editor = page.get_by_label("Sentence", exact=True)
-    editor.fill("cardiomeg")
+    editor.fill("c")
     expect(page.locator("#offers")).to_be_visible()
     editor.fill("right effus")
     page.keyboard.press("Tab")
