@@ -20,6 +20,7 @@ _LEAST_CONTRAST = 0.05  # of the display's range
 # The share of the display's range that keeps the order of values which a window clips. The eye
 # cannot see it, but the encoder ranks grey levels, and so sees the same film under any window.
 _UNCLIPPED = 0.01
+_BAND = 64  # rows, which fit in the cache
 
 _WINDOW_IGNORED = Caution(
     code="window_ignored",
@@ -40,13 +41,14 @@ def display_dicom(plane: Plane, header: Header) -> tuple[Values, tuple[Caution, 
         values = _look_up(*table, values)
     else:
         slope = number(dataset, "RescaleSlope") or 1
-        values = values * slope + number(dataset, "RescaleIntercept")
+        intercept = number(dataset, "RescaleIntercept")
+        values = values if (slope, intercept) == (1, 0) else values * slope + intercept
     curves = list(_curves(header, signed or bool(values.min() < 0)))
     fitting = next((curve for curve in curves if _fits(curve, values)), None)
     pixels = _shown(values, fitting)
     photometric = text(dataset, "PhotometricInterpretation").upper()
     if photometric == "MONOCHROME1" or text(dataset, "PresentationLUTShape") == "INVERSE":
-        pixels = 1 - pixels
+        np.subtract(1, pixels, out=pixels)
     return _framed(pixels, plane), (_WINDOW_IGNORED,) if curves and not fitting else ()
 
 
@@ -56,12 +58,14 @@ def _shown(values: Values, curve: Curve | None) -> Values:
     if high - low < 1e-20:
         raise refusal("blank_image")
     curve = curve or partial(_linear, low, high)
-    order = (values - least) / (most - least)
     darkest, brightest = curve(np.array([least, most]))
-    if darkest > brightest:
-        order = 1 - order
-    shown: Values = curve(values) * (1 - _UNCLIPPED) + order * _UNCLIPPED
-    return shown.clip(0, 1)
+    black, white = (most, least) if darkest > brightest else (least, most)
+    shown = np.empty_like(values)
+    for top in range(0, len(values), _BAND):
+        band = values[top : top + _BAND]
+        order = (band - black) * (_UNCLIPPED / (white - black))
+        np.clip(curve(band) * (1 - _UNCLIPPED) + order, 0, 1, out=shown[top : top + _BAND])
+    return shown
 
 
 def _framed(pixels: Values, plane: Plane) -> Values:

@@ -42,6 +42,7 @@ class _Worker:
         )
         self.jobs = cast(IO[bytes], self.process.stdin)
         self.answers = cast(IO[bytes], self.process.stdout)
+        _widen(self.jobs, self.answers)
         if not self.answers.read(1):
             if -(status := self.stop()) in _KILLED:
                 raise _cause_of_death(status)
@@ -83,6 +84,16 @@ def isolated(
     if isinstance(answer, RefusalError):
         raise answer
     return cast(Result, answer)
+
+
+def _widen(*pipes: IO[bytes]) -> None:
+    """A film would else cross in a hundred pieces, each of which wakes the other process."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in pipes:
+            with suppress(OSError):  # a lower limit is in force
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, limits.MIB)
 
 
 def _cause_of_death(status: int) -> CxrdraftError:

@@ -70,7 +70,7 @@ class ReportParameters(StudyParameter):
 def with_fields(query: Model, fields: Mapping[str, str]) -> Model:
     """The query's parameters together with the form's. A blank field counts as not sent."""
     given = {name: value for name, value in fields.items() if value}
-    return _validated(type(query), query.model_dump() | given)
+    return _validated(type(query), query.model_dump() | given) if given else query
 
 
 def negotiate(accept: str) -> Format:

@@ -112,8 +112,9 @@ class Engine:
                 lambda: self.drafter.compose(exam, encodings, completed, answers=answers)
             )
         if not (overrules_model(options) or options.detected):
-            self.metrics.count(report)
-            self.metrics.scanners.drafted(exam.identity, report.findings)
+            soon = asyncio.get_running_loop().call_soon  # once the answer is on its way
+            soon(self.metrics.count, report)
+            soon(self.metrics.scanners.drafted, exam.identity, report.findings)
         away = tuple(name for name in answers.missing if name in self.drafter.detectors.services)
         return Drafted(report, exam, context.prior, options, away)
 
