@@ -1,6 +1,6 @@
 """Decoded samples of any kind → one small plane of grey levels, still in stored units."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ Samples = NDArray[Any]  # rows, columns and perhaps channels, of any numeric typ
 _WITH_BORDER = 3.5  # times the side asked for: from here on, a wide border reduces the film further
 _LEAST_CONTENT = 32  # pixels a side
 _CARRY = 0.25  # of the stored range
+_SHARPER = 0.08  # of the difference from each neighbour
 _BAND = 32  # rows of blocks, which fit in the cache as floats
 
 
@@ -66,6 +67,17 @@ def to_plane(samples: Samples, storage: Storage) -> Plane:
             raise refusal("blank_image")
         values[shuttered] = np.median(values[~shuttered])  # so that it sways no window
     return Plane(values, ((above, below), (before, after)), factor > 1, shuttered)
+
+
+def sharpened(plane: Plane) -> Plane:
+    """With the fine detail that reducing it has weakened, and within its own range of greys."""
+    values = plane.values.copy()
+    for lines in (values, values.T):
+        steps = lines[1:] - lines[:-1]
+        steps *= _SHARPER
+        lines[1:] += steps
+        lines[:-1] -= steps
+    return replace(plane, values=values.clip(plane.values.min(), plane.values.max(), out=values))
 
 
 def _content(samples: Samples, within: Bounds) -> Bounds:

@@ -74,7 +74,7 @@ def prepare_part(
 
 def side_for(size: int) -> int:
     """The resolution to ask of the decoder, so that how it reduces hardly shows in the square."""
-    return max(size, 320) * 440 // 320
+    return max(size, 256) * 440 // 256
 
 
 def _ranked(
@@ -86,11 +86,15 @@ def _ranked(
         return np.asarray(np.rint(np.interp(values, levels, ranks) * 255), np.uint8)
 
     low, step = float(levels[0]), (float(levels[-1]) - float(levels[0])) / _BINS or 1
-    bins = ((pixels.astype(float) - low) / step + 1).clip(0, _BINS + 1).astype(np.intp)
-    edges = exact(low + np.arange(-1, _BINS + 2) * step)
-    ranked, unsure = edges.take(bins), (edges[:-1] != edges[1:]).take(bins)
-    ranked[unsure] = exact(pixels[unsure])
-    return np.asarray(ranked)
+    places = np.subtract(pixels, low, dtype=float)
+    places /= step
+    places += 1
+    edges = exact(low + np.arange(-1, _BINS + 2) * step).astype(np.int16)
+    table = np.where(edges[:-1] == edges[1:], edges[:-1], -1)
+    ranked = table.take(places.clip(0, _BINS + 1, out=places).astype(np.intp))
+    unsure = np.flatnonzero(ranked < 0)
+    ranked.put(unsure, exact(pixels.take(unsure)))
+    return ranked.astype(np.uint8)
 
 
 def _content(pixels: NDArray[np.float32]) -> tuple[int, int, int, int]:

@@ -12,6 +12,7 @@ from cxrdraft.inference.preprocess import Square, side_for
 from cxrdraft.reports.report import Caution
 
 _ENOUGH = 0.7  # of the side asked for: with less left within a frame, the file is decoded again
+_SPARING = 0.8  # of it: enough for the encoder, if the film is then sharpened
 
 _NEGATIVE = Caution(code="negative", message="The film was a negative and has been inverted.")
 _TURNED = Caution(code="rotated", message="The film was not upright and has been turned.")
@@ -56,16 +57,20 @@ class View:
         return self.pose.to_sent(left + x * (right - left), top + y * (bottom - top))
 
 
-def side_wanted(config: ModelConfig) -> int:
-    """The least resolution to decode a film at. A detector may be shown only a part of it."""
-    return max([side_for(config.size), *(round(each.size / _ENOUGH) for each in config.detectors)])
+def sides_wanted(config: ModelConfig) -> tuple[int, int]:
+    """The resolution to decode a film at, and the least that will do.
+
+    A detector may be shown only a part of the film, and can spare nothing.
+    """
+    side, parts = side_for(config.size), [round(each.size / _ENOUGH) for each in config.detectors]
+    return max([side, *parts]), max([round(side * _SPARING), *parts])
 
 
 def read_view(index: int, data: bytes, check: ViewCheck) -> tuple[View, Identity | None]:
     """The chest in a file as each network is shown it, and whose it is; or a `RefusalError`."""
     size, detectors = check.model.config.size, check.model.config.detectors
-    side = side_wanted(check.model.config)
-    radiograph = read_radiograph(data, side)
+    side, least = sides_wanted(check.model.config)
+    radiograph = read_radiograph(data, side, least)
     chest = find_chest(radiograph, check, size)
     kept = min(part_of(chest.pixels, chest.square.crop).shape)
     if radiograph.is_reduced and kept < _ENOUGH * side:

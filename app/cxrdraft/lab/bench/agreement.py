@@ -16,7 +16,7 @@ from cxrdraft.evaluation.selection import Cohort
 from cxrdraft.evaluation.truth import Truth
 from cxrdraft.imaging import read_radiograph
 from cxrdraft.inference.ensemble import Ensemble
-from cxrdraft.inference.exam.view import side_wanted
+from cxrdraft.inference.exam.view import sides_wanted
 from cxrdraft.pipeline import Drafter
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.value import Value
@@ -45,7 +45,7 @@ def agreement(selection: Cohort, drafter: Drafter) -> dict[str, Agreement]:
         return reports
 
     truth = Truth.of(selection.studies)
-    side = 2 * side_wanted(drafter.model.config)  # the least at which half the resolution will do
+    side = 2 * sides_wanted(drafter.model.config)[1]  # from here on, a wavelet level is skipped
     return {
         "encoder": _compare(truth, drafts(eager, bytes), drafts(drafter, bytes)),
         "reduced JPEG 2000": _compare(
