@@ -191,20 +191,6 @@ def test_an_addendum_leaves_the_first_text_and_an_amendment_can_be_abandoned(ser
     assert [each["text"] for each in again["sections"]["addenda"]] == [late, "Dr Lee was told."]
 
 
-def test_signing_again_with_nothing_changed_amends_nothing(service, kept):
-    tab = Open(service, kept())
-    final = tab.save(settled="cardiomegaly:present", sign=True)
-    again = tab.save(sign=True)
-    tab.save(indication="Cough")
-    undone = tab.save(indication="", sign=True)
-    for same in (again, undone):
-        assert same == {**final, "version": same["version"]}
-    signatures = service.client.get(f"/audit?report_id={tab.id}&action=signed", headers=JANE)
-    assert len(signatures.json()) == 1
-    assert tab.save(urgent=True, sign=True)["status"] == "amended"
-    assert Open(service, tab.id, OMAR).save(sign=True)["author"] == "Poe^Omar"
-
-
 def test_edits_are_carried_over_within_a_study_alone(service, kept):
     study = generate_uid()
     first = Open(service, push(service, study, dicom(study)))
@@ -250,8 +236,7 @@ def test_a_png_is_signed_and_amended_for_the_patient_that_the_query_names(servic
     draft = draft_of(drafter, film)
     service.app.state.store.keep_upload(draft, None)
     tab = Open(service, draft.id)
-    signed = tab.sign(), tab.save(indication="Cough", sign=True)
-    assert [each["status"] for each in signed] == ["final", "amended"]
+    assert [tab.sign()["status"] for _ in range(2)] == ["final", "amended"]
     assert refusal(tab.get("current?format=sr")) == (422, "no_identity")
     final, amended = (tab.get(f"versions/{n}?format=fhir&patient_id=7").json() for n in (1, 2))
     assert (amended["id"], amended["status"]) == (final["id"], "amended")

@@ -1,8 +1,7 @@
 """What follows a signature: an amendment says what it replaces, and an addendum adds to it."""
 
-from cxrdraft.reports.finding import DETAILS
 from cxrdraft.reports.report import Addendum, Amended, Report
-from cxrdraft.reports.version import ReportVersion, changed_sections
+from cxrdraft.reports.version import ReportVersion
 
 
 def amending(report: Report, signed: ReportVersion | None) -> Report:
@@ -13,17 +12,6 @@ def amending(report: Report, signed: ReportVersion | None) -> Report:
         id=signed.id, version=signed.version, author=signed.author, signed=signed.created
     )
     return report.model_copy(update={"amends": replaced})
-
-
-def amends_nothing(report: Report, signed: Report) -> bool:
-    """Whether a version of the same draft has the words, codes and urgency that were signed."""
-
-    def meaning(each: Report) -> object:
-        fields = {"name", "state", *DETAILS}
-        coded = [finding.model_dump(include=fields) for finding in each.findings if finding.stated]
-        return each.id, each.urgent, each.sections.headings, coded
-
-    return not changed_sections(signed, report) and meaning(report) == meaning(signed)
 
 
 def with_addendum(report: Report, text: str | None) -> Report:

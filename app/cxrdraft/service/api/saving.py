@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Response
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from cxrdraft.clinical.decisions import parse_settled
-from cxrdraft.editing.amendments import amending, amends_nothing
+from cxrdraft.editing.amendments import amending
 from cxrdraft.editing.signing import signed
 from cxrdraft.errors import RefusalError
 from cxrdraft.reports.report import Report
@@ -26,7 +26,6 @@ from cxrdraft.service.dependencies import EngineDep, SettingsDep, StoreDep
 from cxrdraft.service.engine.drafting import Engine
 from cxrdraft.service.http.problems import Problem, documented
 from cxrdraft.service.pacs import PacsDep
-from cxrdraft.store.audit import Actor
 from cxrdraft.store.drafts import Store
 from cxrdraft.store.stored import StoredVersion
 from cxrdraft.store.versions import (
@@ -116,12 +115,11 @@ def save(
             raise StaleError
         if edit.sign and newest.superseded:
             raise SupersededError
-        report = None if edit.abandon else _next(store, engine, newest, edit)
-        if report and edit.sign:
-            report = _signed(report, edit.overrule)
-        if report is None or _signs_again(store, newest, edit, report, actor):
+        if edit.abandon:
             added = store.history.abandon(report_id, newest.report.version, actor, digest)
         else:
+            report = _next(store, engine, newest, edit)
+            report = _signed(report, edit.overrule) if edit.sign else report
             change = Save(report, newest.report.version, actor, digest, settings.organization)
             added = store.history.add(change, pacs.settings.destinations)
     except StaleError:
@@ -183,16 +181,6 @@ def _signed(report: Report, overrule: bool) -> Report:
         return signed(report, "final", overrule)
     except RefusalError as refusal:
         raise Problem(409, refusal.code, refusal.detail) from None
-
-
-def _signs_again(
-    store: Store, newest: StoredVersion, edit: Edit, report: Report, actor: Actor
-) -> bool:
-    """Whether a reader signs just what they signed last. To `restore` it is to issue it anew."""
-    if not (edit.sign and report.amends) or edit.restore is not None:
-        return False
-    last = store.history.last_signed(newest)
-    return bool(last and last.report.author == actor.name and amends_nothing(report, last.report))
 
 
 def _what_is_newer(store: Store, report_id: str, if_match: str) -> str:
