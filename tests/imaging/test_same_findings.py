@@ -2,6 +2,9 @@
 
 import pytest
 
+from cxrdraft import Drafter
+from cxrdraft.inference.ensemble import Ensemble
+from cxrdraft.inference.folder import FAST, ModelFolder
 from imaging import forms
 
 TOLERANCE = 0.05
@@ -30,6 +33,13 @@ def test_every_form(name, drafter, clean):
 @pytest.mark.parametrize("name", ["RG1_J2KR.dcm", "RG1_J2KI.dcm"])
 def test_a_full_size_film_decoded_reduced(name, drafter, chest):
     assert_same(drafter.draft(chest.with_name(name)), drafter.draft(chest))
+
+
+def test_the_encoder_alone_skips_one_more_wavelet_level(drafter, chest):
+    model = ModelFolder.open(FAST)
+    fast = Drafter(model, drafter.bank, Ensemble(model, "cpu"))
+    for name in ("RG1_J2KR.dcm", "RG1_J2KI.dcm"):
+        assert_same(fast.draft(chest.with_name(name)), fast.draft(chest))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,9 @@ Values = NDArray[np.float32]
 
 _END = b"\xff\xd9"
 _OVERSHOOT = 1.25  # of the stored range: what the wavelet's ringing can reach
+_CODING_STYLE, _WAVELET_AT = b"\xff\x52\x00", 13
+# Linear interpolation blurs. The lossless wavelet makes up for that, and the lossy one does not.
+_SHARPER = 0.35
 _KEPT_BITS = 11
 _LEAST_GREYS = 400  # that the middle of a film must still span in so many bits
 _DEPTH_AT = 42
@@ -45,7 +48,9 @@ def decode_jpeg_2000(stream: bytes, storage: Storage) -> Plane:
         values = _reduced(stream, halvings, bits, signed) if values is None else values
         span = 1 << (storage.bits or bits)
         if values is not None and max(values.max(), -values.min()) < _OVERSHOOT * span:
-            whole_blocks = _centred(values, halvings)[: bottom >> halvings, : right >> halvings]
+            is_lossy = not stream[stream.index(_CODING_STYLE) + _WAVELET_AT]
+            values = _centred(values, halvings, _SHARPER if is_lossy and halvings > 1 else 0)
+            whole_blocks = values[: bottom >> halvings, : right >> halvings]
             return replace(to_plane(whole_blocks, storage), is_reduced=True)
     return to_plane(imagecodecs.jpeg2k_decode(stream), storage)
 
@@ -112,10 +117,13 @@ def _reduced(stream: bytes | bytearray, halvings: int, bits: int, signed: bool) 
     return values - (1 << (bits - 1)) if signed else values
 
 
-def _centred(values: Values, halvings: int) -> Values:
+def _centred(values: Values, halvings: int, sharper: float) -> Values:
     """The wavelet samples each block at its corner. Moved to the centre, they match block means."""
+    shift = 0.5 - 0.5 / (1 << halvings)
     for lines in (values, values.T):
         steps = lines[1:] - lines[:-1]
-        steps *= 0.5 - 0.5 / (1 << halvings)
+        if sharper:
+            lines[1:-2] += (steps[:-2] - steps[2:]) * (sharper * shift * (1 - shift))
+        steps *= shift
         lines[:-1] += steps
     return values
