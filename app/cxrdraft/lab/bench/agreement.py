@@ -32,7 +32,7 @@ class Agreement(Value):
 
 
 def agreement(selection: Cohort, drafter: Drafter) -> dict[str, Agreement]:
-    """The served encoder against eager torch, and reduced JPEG 2000 against the same as PNG."""
+    """The served networks against eager torch, and reduced JPEG 2000 against the same as PNG."""
     eager = Drafter(drafter.model, drafter.bank, Ensemble(drafter.model, "cpu", in_torch=True))
 
     def drafts(by: Drafter, save: Callable[[bytes], bytes]) -> list[Report | None]:
@@ -47,7 +47,7 @@ def agreement(selection: Cohort, drafter: Drafter) -> dict[str, Agreement]:
     truth = Truth.of(selection.studies)
     side = 2 * sides_wanted(drafter.model.config)[1]  # from here on, a wavelet level is skipped
     return {
-        "encoder": _compare(truth, drafts(eager, bytes), drafts(drafter, bytes)),
+        "eight bits": _compare(truth, drafts(eager, bytes), drafts(drafter, bytes)),
         "reduced JPEG 2000": _compare(
             truth,
             drafts(drafter, partial(_as_png, side)),
