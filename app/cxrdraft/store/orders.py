@@ -36,11 +36,12 @@ def order_of(connection: sa.Connection, film: Identity, patient_ids: Sequence[st
         return [o for o in _messages(connection, numbers) if any(map(o.may_be_of, patient_ids))]
 
     named = study_numbers(Filed(study_uid=film.study_uid, accessions=(film.accession,)))
-    known = named.union(*map(study_numbers, of_this_patient(named)))
+    first = of_this_patient(named)
+    known = named.union(*map(study_numbers, first))
     # One placer's number may cover several studies, each with an accession of its own.
     messages = [
         order
-        for order in (of_this_patient(known) if known != named else of_this_patient(named))
+        for order in (of_this_patient(known) if known != named else first)
         if study_numbers(order) & named or study_numbers(order) <= known
     ]
     placers = dict.fromkeys(order.placer for order in messages if order.placer) or [""]

@@ -11,17 +11,24 @@ from cxrdraft.exchange.identity import conform
 from cxrdraft.exchange.patients import different_people
 from cxrdraft.exchange.registration import Details, Entry, Number, Registration, details_of
 from cxrdraft.imaging.radiograph import Identity
-from cxrdraft.store.database import equals, upsert
+from cxrdraft.store.database import upsert
 from cxrdraft.store.keys import searchable
 from cxrdraft.store.tables import patients, reported_elsewhere, worklist
+
+# Built once: each draft asks three times, and building takes longer than asking.
+_OWN = patients.alias()
+_SURVIVORS = sa.select(_OWN.c.survivor).where(_OWN.c.number == sa.bindparam("number"))
+_MERGED_WITH = (
+    sa.select(patients.c.content)
+    .where(patients.c.survivor.in_(_SURVIVORS))
+    .order_by(patients.c.received.desc())
+)
 
 
 def registration(connection: sa.Connection, patient_id: str) -> Registration:
     """What is known of this number, and of those that it was merged with."""
-    own = patients.alias()
-    survivors = sa.select(own.c.survivor).where(equals(own.c.number, patient_id))
-    query = sa.select(patients.c.content).where(patients.c.survivor.in_(survivors))
-    found = connection.scalars(query.order_by(patients.c.received.desc()))
+    # PostgreSQL raises at a NUL, which no stored number holds.
+    found = () if "\0" in patient_id else connection.scalars(_MERGED_WITH, {"number": patient_id})
     return Registration([Entry.model_validate_json(content) for content in found])
 
 
