@@ -81,6 +81,12 @@ def test_both_sides_win_sooner_for_a_sure_finding(drafter, film, finding, chance
     assert SIDES[support.side.reshape(len(NAMES), -1)[NAMES.index(finding)].argmax()] == side
 
 
+def test_a_typed_finding_comes_before_sentences_that_deny_it_beside_another(hits):
+    found = hits({"pleural_effusion": 0.2, "low_lung_volumes": 0.9}, text="effus", k=3)
+    assert "pleural_effusion" in found[0].affirms
+    assert not any(hit.affirms and hit.denies for hit in found)
+
+
 def test_a_mirrored_film_favours_no_side(hits, film):
     exam = replace(film[0], views=(replace(film[0].views[0], pose=Pose(mirrored=True)),))
     found = hits({"atelectasis": 0.8}, {"atelectasis": BASES["left"]}, exam, text="atel")

@@ -102,7 +102,7 @@ class Offers:
         said = Said.of(report, replacing)
         groups = self._allowed(said)
         if not begins_denial(wanted.text):
-            groups = [some & ~mixed for some, mixed in zip(groups, self._mixed, strict=True)]
+            groups = [some & ~one.mixed for some, one in zip(groups, self._rankers, strict=True)]
         found = [
             one
             for ranker, allowed in zip(self._rankers, groups, strict=True)
@@ -133,14 +133,6 @@ class Offers:
     @cached_property
     def _rankers(self) -> tuple[Ranker, Ranker]:
         return self._ranker, Ranker(phrasebook_bank(self._dimensions))
-
-    @cached_property
-    def _mixed(self) -> list[Flags]:
-        """Groups that both affirm and deny. "Effus" would otherwise offer "Edema, no effusion"."""
-        return [
-            np.array([len({c.polarity for c in group.reading.assertions}) > 1 for group in groups])
-            for groups in (ranker.bank.groups.all for ranker in self._rankers)
-        ]
 
     @cached_property
     def _shares(self) -> dict[str, float]:

@@ -19,7 +19,7 @@ from cxrdraft.retrieval.arrays import Flags, Numbers, Vectors
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.index import Hits
 from cxrdraft.retrieval.support import LEVELS, NAMES, SIDES, Support
-from cxrdraft.retrieval.words import WordIndex
+from cxrdraft.retrieval.words import WordIndex, begins_denial
 
 # What similarity and wording, and each better hit on the same finding, weigh against the
 # logarithm of the evidence. Both were chosen on `val`.
@@ -27,6 +27,7 @@ SIMILARITY = 0.5
 REPEAT = 1.4
 
 _UNUSUAL_KIND = math.log(0.5)  # no network tells a hemothorax from any other effusion
+_MIXED = math.log(0.01)  # whoever types "effus" hardly means "Edema, no effusion"
 _EFFORT = 1024  # sentences of one group that a place is compared with
 _MATCHES = 32  # the same, among those that match a text
 _COLUMN = {name: column for column, name in enumerate(NAMES)}
@@ -44,7 +45,10 @@ class Found(NamedTuple):
 
 
 class Ranker:
-    """Holds, for each group of a bank, the columns of a `Support` that it draws on."""
+    """Holds, for each group of a bank, the columns of a `Support` that it draws on.
+
+    `mixed` marks the groups that both affirm and deny.
+    """
 
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
@@ -52,6 +56,7 @@ class Ranker:
         widths = (2 * len(NAMES) + 1, len(NAMES) * len(SIDES), len(NAMES) * len(LEVELS))
         self._tables = list(map(_table, zip(*map(_columns, readings), strict=True), widths))
         self._kinds = np.array([_UNUSUAL_KIND * _unusual_kinds(r) for r in readings], np.float32)
+        self.mixed = np.array([len({c.polarity for c in r.assertions}) > 1 for r in readings])
         self._subjects = np.array([_COLUMN.get((*affirmed(r), "")[0], -1) for r in readings])
         self._centres = bank.index.group_centres()
 
@@ -74,6 +79,8 @@ class Ranker:
         columns = (support.evidence, support.side, support.level)
         parts = np.stack([(t @ c.T)[groups].T for t, c in zip(self._tables, columns, strict=True)])
         parts[0] += self._kinds[groups]
+        if text and not begins_denial(text):
+            parts[0] += _MIXED * self.mixed[groups]
         chosen = self._shortlist(queries, parts.sum(0), groups, 16 + 3 * k)
         each = 2 + math.ceil(4 * k / chosen.shape[1])
         repeated, among = np.repeat(queries, chosen.shape[1], 0), groups[chosen].reshape(-1, 1)
