@@ -72,7 +72,7 @@ def _convolution(net: Weights, name: str, norm: str, before: Floats, after: Floa
     """With its normalisation folded in, from the steps of its input to those of its output."""
     gain = net[f"{norm}.weight"] / np.sqrt(net[f"{norm}.running_var"] + _EPSILON)
     bias = (net[f"{norm}.bias"] - net[f"{norm}.running_mean"] * gain) / after
-    kernels: Floats = (
+    kernels = (
         net[f"{name}.weight"] * before[:, None, None] * (gain / after)[:, None, None, None]
     )
     scales = _scales(kernels)
@@ -88,7 +88,7 @@ def _convolution(net: Weights, name: str, norm: str, before: Floats, after: Floa
     }
 
 
-def _scales(weights: Floats) -> Floats:
+def _scales(weights: NDArray[np.floating]) -> Floats:
     """For each output. A CPU without VNNI adds the products of two neighbouring inputs in 16 bits,
     so not only each weight but also the sum of each such pair must fit in a byte.
     """
