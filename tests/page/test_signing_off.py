@@ -195,7 +195,12 @@ def test_a_readers_template_is_shown_at_once_and_stored_with_the_signature(hospi
     page.get_by_label("Your normal report").fill("No effusion.\n" * 150)
     page.get_by_role("button", name="Keep").click()
     expect(page.locator("#preferences .problem")).to_contain_text("Your template was not kept")
-    page.get_by_label("Your normal report").fill(TEMPLATE)
+    # The box cuts nothing off: the service's limit, which counts the HTML, is the only one.
+    lines = TEMPLATE.replace("\n", "<br>")
+    page.get_by_label("Your normal report").fill(f"<html><!--{'x' * 100_000}-->{lines}</html>")
+    page.get_by_role("button", name="Keep").click()
+    expect(page.locator("#preferences .problem")).to_contain_text("100000 characters")
+    page.get_by_label("Your normal report").fill(f"<html><!--{'x' * 99_000}-->{lines}</html>")
     page.get_by_role("button", name="Keep").click()
     expect(toast(page)).to_contain_text("Kept")
     hospital.open(page, study)
