@@ -123,7 +123,9 @@ def test_a_point_of_the_square_leads_back_to_the_image_as_sent(turns, mirrored, 
     sent = np.pad(np.rot90(marked[:, ::-1] if mirrored else marked, turns), ((10, 80), (120, 30)))
     view = exam_of(dicom(sent)).views[0]
     assert view.mirrored == mirrored
-    patch = view.square.pixels[50:90, 30:70]
-    y, x = (np.argwhere(patch == patch.max()).mean(0) + np.array([50.5, 30.5])) / 224
+    patch = view.square.pixels[70:130, 40:100]
+    y, x = (np.argwhere(patch == patch.max()).mean(0) + np.array([70.5, 40.5])) / len(
+        view.square.pixels
+    )
     row, column = (np.argwhere(sent == WHITE).mean(0) + 0.5) / sent.shape
     assert view.to_sent(x, y) == pytest.approx((column, row), abs=0.005)

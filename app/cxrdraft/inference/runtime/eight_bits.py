@@ -72,9 +72,7 @@ def _convolution(net: Weights, name: str, norm: str, before: Floats, after: Floa
     """With its normalisation folded in, from the steps of its input to those of its output."""
     gain = net[f"{norm}.weight"] / np.sqrt(net[f"{norm}.running_var"] + _EPSILON)
     bias = (net[f"{norm}.bias"] - net[f"{norm}.running_mean"] * gain) / after
-    kernels = (
-        net[f"{name}.weight"] * before[:, None, None] * (gain / after)[:, None, None, None]
-    )
+    kernels = net[f"{name}.weight"] * before[:, None, None] * (gain / after)[:, None, None, None]
     scales = _scales(kernels)
     # Each weight makes up for the rounding of the one before it. Neighbouring pixels of a
     # radiograph are alike, so the errors cancel, which makes them three times smaller.
