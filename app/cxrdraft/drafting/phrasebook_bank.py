@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -60,6 +60,7 @@ def _statements(name: str) -> Iterator[str]:
     kinds = [{"kind": kind} for kind in facts.kinds]
     has_size = facts.has_size and "mass" not in facts.kinds  # a nodule is sized in millimetres
     sizes = [{"size": size} for size in get_args(Size) * has_size]
+    pairs: list[tuple[dict[str, Any], dict[str, Any]]]
     pairs = [*product(sides, [{}, *kinds, *sizes]), *product(levels * facts.has_level, [{}])]
     if facts.has_level and facts.topic == "lungs":
         usual = [kind for kind in kinds if kind["kind"] not in facts.rare_kinds]
