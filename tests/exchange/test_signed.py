@@ -164,6 +164,13 @@ def test_an_amendment_holds_the_readers_words_each_in_its_section(format):
     assert "\nNo fracture." in text and "\n[No fracture.]" in said(nodules("draft"))
 
 
+@pytest.mark.parametrize(("urgent", "opening"), [(False, "AMENDED"), (True, "URGENT - AMENDED")])
+def test_an_amendments_whole_text_is_headed_once(urgent, opening):
+    version = nodules("amended").model_copy(update={"urgent": urgent})
+    text = render("hl7", version, identity(), "2.25.1").decode().split("\r")[-2].split("|")[5]
+    assert text.startswith(f"{opening} REPORT:~This replaces") and text.count("AMENDED") == 1
+
+
 @pytest.mark.parametrize("format", ["sr", "sr-tid1500"])
 def test_an_issuers_oid_is_kept(format):
     file = render(format, report(), identity(issuer_oid="1.2.8"))

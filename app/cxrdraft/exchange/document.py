@@ -126,8 +126,10 @@ class Document:
     @property
     def text(self) -> str:
         """All of it as plain text, under its mark."""
-        text = self.report.text
-        return f"{text}\n" if text.startswith(self.mark) else f"{self.mark}\n\n{text}\n"
+        text, plain = self.report.text, _MARKS[self.report.status]
+        if text.startswith(plain):  # an amendment's own heading
+            return f"{self.mark}{text.removeprefix(plain)}\n"
+        return f"{self.mark}\n\n{text}\n"
 
 
 def _findings(report: Report) -> Iterator[Passage]:
