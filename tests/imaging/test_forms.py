@@ -94,3 +94,12 @@ def test_jpeg_2000_of_8_bits_is_read_just_as_the_same_png(exam_of):
     pixels = (forms.film(2) / forms.film(2).max() * 255).astype(np.uint8)
     stream, png = imagecodecs.jpeg2k_encode(pixels, reversible=True), imagecodecs.png_encode(pixels)
     assert gap(exam_of(bytes(stream)), exam_of(bytes(png))) == 0
+
+
+@pytest.mark.parametrize("save", [forms.dicom, imagecodecs.png_encode])
+@pytest.mark.parametrize(("offset", "marker"), [(0, 65535), (0, 4095), (40000, 0)])
+def test_a_marker_far_outside_the_films_greys_does_not_set_the_window(save, offset, marker):
+    pixels = forms.film() + np.uint16(offset)
+    plain = read_radiograph(save(pixels)).pixels
+    pixels[20:70, 30:60] = marker
+    assert np.abs(read_radiograph(save(pixels)).pixels - plain)[70:].max() < 0.03

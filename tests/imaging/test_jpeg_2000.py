@@ -1,4 +1,4 @@
-"""Skipping the lowest bits of a deep JPEG 2000 film."""
+"""Skipping the lowest bits of a deep JPEG 2000 film, and missing none of its tiles."""
 
 import io
 import struct
@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cxrdraft import RefusalError
 from cxrdraft.imaging import jpeg_2000
 from cxrdraft.imaging.plane import Storage
 from imaging.forms import j2k
@@ -72,3 +73,12 @@ def test_the_picture_changes_by_a_thousandth_of_its_range(stream, storage, monke
 )
 def test_every_bit_is_kept_where_it_counts(stream, storage, monkeypatch):
     assert not difference(stream, monkeypatch, **storage).any()
+
+
+@pytest.mark.parametrize("side", [70, 1000], ids=["reduced", "whole"])
+def test_a_stream_that_ends_neatly_before_its_last_tile_is_refused(side):
+    stream = tiled(picture(1 << 16))
+    cut = stream[: stream.rindex(b"\xff\x90\x00\x0a")] + b"\xff\xd9"
+    with pytest.raises(RefusalError) as refused:
+        jpeg_2000.decode_jpeg_2000(cut, Storage(side))
+    assert refused.value.code == "truncated"

@@ -15,6 +15,8 @@ Values = NDArray[np.float32]
 Curve = Callable[[Values], Values]
 
 _PERCENTILES = (0.2, 99.8)
+_BULK = (2, 98)  # percentiles: a marker covers less of a picture than lies outside them
+_FAR = 1.5  # times the bulk's range: no anatomy lies so far beyond it
 _MOST_CLIPPED = 0.5  # of the film's middle
 _LEAST_CONTRAST = 0.05  # of the display's range
 # The share of the display's range that keeps the order of values which a window clips. The eye
@@ -54,7 +56,7 @@ def display_dicom(plane: Plane, header: Header) -> tuple[Values, tuple[Caution, 
 
 def _shown(values: Values, curve: Curve | None) -> Values:
     least, most = values.min(), values.max()
-    low, high = np.percentile(values[::8, ::8], _PERCENTILES).tolist()
+    low, high = np.percentile(_without_markers(values[::8, ::8]), _PERCENTILES).tolist()
     if high - low < 1e-20:
         raise refusal("blank_image")
     curve = curve or partial(_linear, low, high)
@@ -66,6 +68,13 @@ def _shown(values: Values, curve: Curve | None) -> Values:
         order = (band - black) * (_UNCLIPPED / (white - black))
         np.clip(curve(band) * (1 - _UNCLIPPED) + order, 0, 1, out=shown[top : top + _BAND])
     return shown
+
+
+def _without_markers(values: Values) -> Values:
+    """A marker burnt in at the end of the stored range would leave the film a few greys."""
+    low, high = np.percentile(values, _BULK)
+    reach = _FAR * (high - low)
+    return values[(low - reach <= values) & (values <= high + reach)] if reach else values
 
 
 def _framed(pixels: Values, plane: Plane) -> Values:

@@ -1,6 +1,7 @@
 """JPEG 2000 and HTJ2K, of which no more is decoded than the networks can see."""
 
 import io
+import re
 import struct
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ _DEPTH_AT = 42
 _QUANTISATION, _TILE, _DATA = 0xFF5C, 0xFF90, 0xFF93
 _HARMLESS = (0xFF51, 0xFF52, 0xFF55, 0xFF58, 0xFF64)  # size, coding style, lengths and comments
 _MOST_MARKERS = 10_000
+_TILE_START = re.compile(rb"\xff\x90\x00\x0a(..)", re.DOTALL)
 
 
 def decode_jpeg_2000(stream: bytes, storage: Storage) -> Plane:
@@ -34,7 +36,7 @@ def decode_jpeg_2000(stream: bytes, storage: Storage) -> Plane:
     limits.check_size(bottom - top, right - left)
     if channels > 4:
         raise refusal("unsupported_encoding")
-    if stream.rfind(_END, len(stream) // 2) < 0:
+    if stream.rfind(_END, len(stream) // 2) < 0 or _lacks_tiles(stream):
         raise refusal("truncated")
     bits, signed = (depth & 0x7F) + 1, bool(depth >> 7)
     halvings = (min(bottom, right) // storage.side).bit_length() - 1
@@ -53,6 +55,14 @@ def decode_jpeg_2000(stream: bytes, storage: Storage) -> Plane:
             whole_blocks = values[: bottom >> halvings, : right >> halvings]
             return replace(to_plane(whole_blocks, storage), is_reduced=True)
     return to_plane(imagecodecs.jpeg2k_decode(stream), storage)
+
+
+def _lacks_tiles(stream: bytes) -> bool:
+    """OpenJPEG would leave a missing tile blank, and say nothing."""
+    right, bottom, width, height, left, top = struct.unpack_from(">2I8x4I", stream, 8)
+    count = -((left - right) // width) * -((top - bottom) // height)
+    # Coded data cannot hold a marker. Its tile's number follows it.
+    return count > 1 and len(set(_TILE_START.findall(stream))) < count
 
 
 def _shallow(stream: bytes, halvings: int, bits: int, signed: bool, spare: int) -> Values | None:
