@@ -103,6 +103,15 @@ def test_a_typed_denial_brings_no_finding_however_abnormal_the_film(drafter, fil
 
 def test_a_denial_is_never_completed_to_its_opposite(offers):
     assert not any(offer.affirms for offer in offers("no effus", findings=["Left effusion."]))
+    normal = offers("heart norm", findings=["Cardiomegaly."])
+    assert not any("cardiomegaly" in offer.affirms for offer in normal)
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"), [("no eff", "pleural_effusion"), ("No PTX", "pneumothorax")]
+)
+def test_the_first_denial_denies_only_what_was_typed(drafter, film, text, finding):
+    assert list(offers_on(drafter, film, {}, text=text)[0].denies) == [finding]
 
 
 def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
@@ -124,6 +133,10 @@ def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
         ("lll pna", {"finding": "pneumonia", "side": "left", "lobe": "lower"}),
         ("sm lt apical ptx", {"finding": "pneumothorax", "size": "small", "level": "upper"}),
         ("lt eff", {"finding": "pleural_effusion", "side": "left"}),
+        ("L eff", {"finding": "pleural_effusion", "side": "left"}),
+        ("r picc", {"finding": "central_line", "side": "right"}),
+        ("sm L. ptx", {"finding": "pneumothorax", "side": "left"}),
+        ("b/l eff", {"finding": "pleural_effusion", "side": "bilateral"}),
         ("chf", {"finding": "edema", "kind": "heart failure"}),
         ("copd", {"finding": "hyperinflation", "kind": "copd"}),
     ],
@@ -180,6 +193,7 @@ def test_without_a_film_there_are_still_offers(offers):
         "The heart is slight enlarged.",
         "No pneumothorax no effusion.",
         "There is associated left atelectasis.",
+        "Lungs are clear airspace disease.",
     ],
 )
 def test_a_broken_sentence_is_known(sentence):

@@ -165,6 +165,12 @@ def test_a_word_that_the_bank_spells_is_no_abbreviation():
     assert matches == {"cvc": [0], "port": [1], "copd": [2, 3]}
 
 
+def test_a_sites_own_shorthand_does_not_hide_the_words_spelt_out():
+    texts = ["Small rt ptx.", "Right pneumothorax.", "Left pneumothorax."]
+    index = WordIndex(texts, list(map(read_line, texts)), np.arange(3), np.zeros(3, np.float32))
+    assert index.matching("rt ptx").tolist() == [True, True, False]
+
+
 @pytest.mark.parametrize("box", ["0.1,0.2,0.3,0.4", "[0.1, 0.2, 0.3, 0.4]", ["0.1,.2,.3,.4"]])
 def test_a_box_is_read_as_clients_write_it(box):
     assert Query(box=box).box == (0.1, 0.2, 0.3, 0.4)

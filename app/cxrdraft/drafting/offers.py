@@ -28,7 +28,7 @@ from cxrdraft.retrieval.order import NORMAL, by_detail, by_finding, in_order
 from cxrdraft.retrieval.ranker import Ranker
 from cxrdraft.retrieval.search import places
 from cxrdraft.retrieval.support import FilmEvidence, without_film
-from cxrdraft.retrieval.words import begins_denial, words_of
+from cxrdraft.retrieval.words import begins_denial, calls_normal, words_of
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,8 @@ class Offers:
         only_denials = words_of(wanted.text)[:-1][:1] == ["no"]
 
         def keep(entry: Entry, _: float) -> bool:
-            if only_denials and affirmed(entry.reading):
+            is_meant = not only_denials and calls_normal(wanted.text, entry.text)
+            if affirmed(entry.reading) and not is_meant:
                 return False
             is_new = entry.text not in there and entry.source(without) is not None
             return is_new and said.allows(read_line(entry.text))

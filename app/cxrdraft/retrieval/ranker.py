@@ -28,6 +28,7 @@ REPEAT = 1.4
 
 _UNUSUAL_KIND = math.log(0.5)  # no network tells a hemothorax from any other effusion
 _MIXED = math.log(0.01)  # whoever types "effus" hardly means "Edema, no effusion"
+_DENIED = math.log(0.7)  # for each finding after the first: "no effus" denies only one
 _EFFORT = 1024  # sentences of one group that a place is compared with
 _MATCHES = 32  # the same, among those that match a text
 _COLUMN = {name: column for column, name in enumerate(NAMES)}
@@ -57,6 +58,7 @@ class Ranker:
         self._tables = list(map(_table, zip(*map(_columns, readings), strict=True), widths))
         self._kinds = np.array([_UNUSUAL_KIND * _unusual_kinds(r) for r in readings], np.float32)
         self.mixed = np.array([len({c.polarity for c in r.assertions}) > 1 for r in readings])
+        self._denials = np.array(list(map(_named_denials, readings)), np.float32)
         self._subjects = np.array([_COLUMN.get((*affirmed(r), "")[0], -1) for r in readings])
         self._centres = bank.index.group_centres()
 
@@ -79,7 +81,9 @@ class Ranker:
         columns = (support.evidence, support.side, support.level)
         parts = np.stack([(t @ c.T)[groups].T for t, c in zip(self._tables, columns, strict=True)])
         parts[0] += self._kinds[groups]
-        if text and not begins_denial(text):
+        if begins_denial(text):
+            parts[0] += _DENIED * self._denials[groups]
+        elif text:
             parts[0] += _MIXED * self.mixed[groups]
         chosen = self._shortlist(queries, parts.sum(0), groups, 16 + 3 * k)
         each = 2 + math.ceil(4 * k / chosen.shape[1])
@@ -138,6 +142,12 @@ def _columns(reading: ParsedSentence) -> tuple[set[int], set[int], set[int]]:
 def _unusual_kinds(reading: ParsedSentence) -> int:
     claims = (claim for claim in reading.assertions if claim.polarity == "affirmed")
     return sum(c.kind not in (None, *CATALOGUE[c.finding].plain_kinds) for c in claims)
+
+
+def _named_denials(reading: ParsedSentence) -> int:
+    """How many findings it denies by name, after the first."""
+    named = {c.finding for c in reading.assertions if c.polarity == "denied" and not c.implied}
+    return max(len(named) - 1, 0)
 
 
 def _table(rows: Sequence[Iterable[int]], width: int) -> sparse.csr_array:

@@ -20,6 +20,7 @@ _SLIPS = {
     r"|\b(?:unfolded|tortuous|enlarged) to (?!moderate|severe|mild)",
     "a missing word": r"\b(?:changes?|disease|spurring|calcifications?|hyperinflation|area)"
     r" (?:mid )?(?:thoracic )?(?:spine|aorta|lungs|scarring)\b|\bsize contour\b"
+    r"|\b(?:is|are) clear (?:focal |acute )?(?:airspace|consolidation|infiltrate)"
     r"|\b(?:is|are) seen (?:bibasilar|left|right)\b",
     "the wrong word": rf"\b{_GRADE} (?:enlarged|hyper ?(?:inflated|expanded))\W*$"
     r"|\bslight tortuous\b|\bmoderate to severely\b"

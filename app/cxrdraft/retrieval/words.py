@@ -12,13 +12,20 @@ import numpy as np
 from scipy import sparse
 
 from cxrdraft.clinical.assertions import ParsedSentence
+from cxrdraft.language.lexicon import entries
 from cxrdraft.reports.finding import Side
 from cxrdraft.retrieval.abbreviations import meanings_of, says
 from cxrdraft.retrieval.arrays import Flags, Numbers, Vectors
 
 _WORD = re.compile(r"[^\W_]+")
-_DENYING = re.compile(r"\b(?:no\s|norm|neg|cle|lungs\scl|unrem|intact|without)", re.IGNORECASE)
-_SIDES: tuple[Side, ...] = ("left", "right")
+_NORMAL = ("norm", "cle", "unrem", "intact")
+_DENYING = re.compile(rf"\b(?:no\s|neg|lungs\scl|without|{'|'.join(_NORMAL)})", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|with)\b", re.IGNORECASE)
+# A letter is a side only once the reader has typed past it: until then, "l" may become "large".
+_INITIAL = re.compile(r"(?<![\w/])(?:b/l\b|[lr](?=\.?\s))", re.IGNORECASE)
+_SPELT = {"l": "lt", "r": "rt", "b/l": "bilateral"}
+_SIDES: tuple[Side, ...] = ("left", "right", "bilateral")
+_LONGEST_SHORTHAND = 4  # letters
 _STARTS_KEPT = 32  # each takes a byte a sentence
 
 
@@ -27,14 +34,31 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def _typed_words(text: str) -> list[str]:
+    return words_of(_INITIAL.sub(lambda initial: _SPELT[initial[0].casefold()], text))
+
+
+def calls_normal(text: str, sentence: str) -> bool:
+    """Whether what a text such as "heart norm" calls normal is so in one clause of the sentence."""
+    clauses = [words_of(clause) for clause in _CLAUSE_END.split(sentence)]
+    words = words_of(text)
+    pairs = (
+        words[max(at - 1, 0) :][:2] for at, word in enumerate(words) if word.startswith(_NORMAL)
+    )
+    return all(
+        any(all(any(w.startswith(start) for w in clause) for start in pair) for clause in clauses)
+        for pair in pairs
+    )
+
+
 def begins_denial(text: str) -> bool:
     """Whether a reader who types this means to call something normal or absent."""
     return bool(_DENYING.search(text))
 
 
 def typed_side(text: str) -> Side | None:
-    """Left or right, if the text begins to spell one of them or abbreviates it, as "rul" does."""
-    words = words_of(text)
+    """The one side that the text begins to spell or abbreviates, as "rul" does."""
+    words = _typed_words(text)
     sides = {meaning.side for word in words if len(word) > 1 for meaning in meanings_of(word)}
     named = [
         side
@@ -72,9 +96,9 @@ class WordIndex:
 
         "No" is a whole word once the reader has typed past it, or "noted" would match it.
         """
-        starts = {f"{word} " if word == "no" else word for word in words_of(text)}
+        starts = {f"{word} " if word == "no" else word for word in _typed_words(text)}
         if text.casefold().endswith("no"):
-            starts = set(words_of(text))
+            starts = set(_typed_words(text))
         return reduce(np.logical_and, map(self._starting, starts), np.ones(len(self._ids), bool))
 
     def groups(self, matching: Flags) -> Flags:
@@ -87,15 +111,23 @@ class WordIndex:
         return np.asarray(self._ids[start + np.flatnonzero(matching[start:end])[:most]])
 
     def _find_starting(self, start: str) -> Flags:
-        """What starts an ordinary word, as "port" does "portable", is no abbreviation."""
+        """What starts a longer ordinary word, as "port" does "portable", is no abbreviation."""
         words = slice(*(bisect_left(self._words, bound) for bound in (start, start + "\U0010ffff")))
         found, ends = np.zeros(len(self._ids), bool), self._by_piece.indptr
-        if (meanings := meanings_of(start)) and all(self._in_capitals[words]):
+        spelt = zip(self._words[words], self._in_capitals[words], strict=True)
+        is_short = all(in_capitals or _is_shorthand(word, start) for word, in_capitals in spelt)
+        if (meanings := meanings_of(start)) and is_short:
             said = [any(says(reading, one) for one in meanings) for reading in self._readings]
             found = np.repeat(said, np.diff(self._bounds))
         for piece in self._piece_of[words]:
             found[self._by_piece.indices[ends[piece] : ends[piece + 1]]] = True
         return found
+
+
+def _is_shorthand(word: str, start: str) -> bool:
+    """A site's reports may have "ptx" in small letters. "Nodule" and "ill" are only themselves."""
+    is_whole = word == f"{start} " and (start,) in entries()
+    return is_whole and len(start) <= _LONGEST_SHORTHAND
 
 
 def _pieces(texts: Iterable[str]) -> tuple[list[str], sparse.csr_array]:
