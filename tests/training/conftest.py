@@ -41,7 +41,7 @@ def tiny(tmp_path_factory):
     path, shipped = tmp_path_factory.mktemp("tiny"), folder.ModelFolder.open()
     backbone = folder.BackboneSpec(library="timm", name="test_resnet")
     labels = ("edema", "normal", "ap_projection", "older")
-    update = {"backbone": backbone, "size": 64, "labels": labels}
+    update = {"backbone": backbone, "size": 64, "labels": labels, "eight_bits": False}
     config = shipped.config.with_detectors(()).model_copy(update=update)
     edema = {"edema": shipped.calibration.findings["edema"]}
     calibration = shipped.calibration.model_copy(update={"findings": edema})

@@ -60,10 +60,12 @@ class View:
 def sides_wanted(config: ModelConfig) -> tuple[int, int]:
     """The resolution to decode a film at, and the least that will do.
 
+    Only an encoder in eight bits spares any: other models get the pixels they were calibrated on.
     A detector may be shown only a part of the film, and can spare nothing.
     """
     side, parts = side_for(config.size), [round(each.size / _ENOUGH) for each in config.detectors]
-    return max([side, *parts]), max([round(side * _SPARING), *parts])
+    least = round(side * _SPARING) if config.eight_bits else side
+    return max([side, *parts]), max([least, *parts])
 
 
 def read_view(index: int, data: bytes, check: ViewCheck) -> tuple[View, Identity | None]:
