@@ -251,8 +251,8 @@ def test_a_reader_takes_an_offer_pastes_a_report_moves_a_line_and_overrules_a_fl
 
 def test_changes_made_offline_outlast_a_reload_and_a_move_to_another_study(hospital, page):
     study, other = hospital.study(pneumothorax="open"), hospital.study()
-    hospital.open(page, study)
     page.route("**/versions", lambda route: route.abort())
+    hospital.open(page, study)
     page.keyboard.press("y")
     write(page, OWN)
     expect(alert(page, "unsaved")).to_contain_text("Your 2 changes are not saved yet")
@@ -275,7 +275,6 @@ def test_changes_made_offline_outlast_a_reload_and_a_move_to_another_study(hospi
 def test_a_save_that_hangs_is_never_called_saved_and_is_stored_once(hospital, page):
     study = hospital.study(pneumothorax="open")
     page.clock.install()
-    hospital.open(page, study)
     stored = []
 
     def store_and_hang(route):
@@ -284,6 +283,7 @@ def test_a_save_that_hangs_is_never_called_saved_and_is_stored_once(hospital, pa
         stored.append(hospital.service.client.post(request.url, **sent).status_code)
 
     page.route("**/versions", store_and_hang, times=1)
+    hospital.open(page, study)  # a route that is added to an open page can miss its next request
     page.keyboard.press("y")
     expect(page.locator("#saved")).to_have_text("Saving…")
     until(lambda: page.wait_for_timeout(50) or stored)

@@ -84,11 +84,14 @@ function followTyping() {
 
 function followFiles() {
   const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
-  addEventListener("dragover", (event) => {
+  const accept = (/** @type {DragEvent} */ event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
     document.body.classList.add("dropping");
-  });
+  };
+  // A drop on an element that was only just entered, or drawn, comes with no dragover before it.
+  addEventListener("dragenter", accept);
+  addEventListener("dragover", accept);
   addEventListener(
     "dragleave",
     ({ relatedTarget }) => relatedTarget || document.body.classList.remove("dropping"),
