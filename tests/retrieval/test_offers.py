@@ -240,3 +240,14 @@ def test_the_route_needs_dropped_files_only_once(drafter, chest):
         (result,) = post("/retrieve", params=asked, content=file).json()["results"]
         assert post("/retrieve", data=asked, files={"file": file}).json()["results"] == [result]
         assert all("gran" in hit["text"].lower() for hit in result["hits"]) and result["hits"]
+
+
+@pytest.mark.parametrize(("at", "side"), [(RIGHT_BASE, "right"), ((0.78, 0.72), "left")])
+def test_the_side_that_the_draft_asks_about_comes_first(drafter, film, at, side):
+    report = draft_of(drafter, film, {"pleural_effusion": "open"}, {"pleural_effusion": at})
+    for films in ([], [(film[0].views[0], film[1])]):
+        first, typed = (
+            effusions(drafter.offer(report, films, Wanted(text=text)))[0]
+            for text in ("effus", "b/l effus")
+        )
+        assert (first.side, typed.side) == (side, "bilateral")

@@ -19,7 +19,7 @@ from cxrdraft.drafting.phrasebook_bank import phrasebook_bank
 from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
-from cxrdraft.reports.finding import Finding
+from cxrdraft.reports.finding import Finding, Side
 from cxrdraft.reports.report import Report
 from cxrdraft.reports.retrieval import Hit, Wanted
 from cxrdraft.retrieval.arrays import Flags
@@ -99,6 +99,8 @@ class Offers:
                 film, place = boxed(films, wanted.box, wanted.image)
                 region = place.region()
             query, support = place.query, film.at([place], pointed=bool(wanted.box))
+        if not wanted.box:
+            support = support.on_sides(_sides_asked(report))
         said = Said.of(report, replacing)
         groups = self._allowed(said)
         if not begins_denial(wanted.text):
@@ -143,6 +145,12 @@ class Offers:
 
     def _passing(self, said: Said) -> list[Flags]:
         return [ranker.bank.groups.passing(said.allows) for ranker in self._rankers]
+
+
+def _sides_asked(report: Report) -> dict[str, Side]:
+    """Under "Right effusion?", the first effusion that is offered is a right one."""
+    asked = {question.finding for question in report.questions}
+    return {f.name: f.side for f in report.findings if f.side and f.name in asked}
 
 
 def _least_needed(report: Report, wanted: Wanted) -> list[str]:

@@ -63,11 +63,18 @@ class Support:
         evidence = self.evidence.copy()
         if begins_denial(text):
             evidence[:, -1] = 0
-        if not (side := typed_side(text)):
-            return replace(self, evidence=evidence)
-        chances = np.zeros((len(self.side), len(NAMES), len(SIDES) - 1), np.float32)
-        chances[:, :, SIDES.index(side)] = 1
-        return replace(self, evidence=evidence, side=_agreement(chances, _UNSAID["side"]))
+        side = typed_side(text)
+        return replace(self, evidence=evidence).on_sides(dict.fromkeys(NAMES, side) if side else {})
+
+    def on_sides(self, sides: Mapping[str, Side]) -> "Support":
+        """With these findings on these sides, whatever the film shows."""
+        certain = np.eye(len(SIDES) - 1, dtype=np.float32)[None]
+        rows = _agreement(certain, _UNSAID["side"]).reshape(-1, len(SIDES))
+        table = self.side.reshape(len(self.side), len(NAMES), -1).copy()
+        for column, name in enumerate(NAMES):
+            if name in sides:
+                table[:, column] = rows[SIDES.index(sides[name])]
+        return replace(self, side=table.reshape(self.side.shape))
 
 
 @dataclass(frozen=True, eq=False)
