@@ -136,6 +136,9 @@ def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
         ("L eff", {"finding": "pleural_effusion", "side": "left"}),
         ("r picc", {"finding": "central_line", "side": "right"}),
         ("sm L. ptx", {"finding": "pneumothorax", "side": "left"}),
+        ("eff L", {"finding": "pleural_effusion", "side": "left"}),
+        ("right-sided ptx", {"finding": "pneumothorax", "side": "right"}),
+        ("L sided ptx", {"finding": "pneumothorax", "side": "left"}),
         ("b/l eff", {"finding": "pleural_effusion", "side": "bilateral"}),
         ("chf", {"finding": "edema", "kind": "heart failure"}),
         ("copd", {"finding": "hyperinflation", "kind": "copd"}),
@@ -144,6 +147,39 @@ def test_a_click_on_a_second_nodule_offers_a_nodule_on_that_side(drafter, film):
 def test_an_abbreviation_finds_what_it_stands_for(offers, text, claim):
     affirmed = read_line(offers(text)[0].text).affirmed
     assert any(claim.items() <= vars(one).items() for one in affirmed)
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("left-sided eff", "left eff"),
+        ("W/O eff", "without eff"),
+        ("nil ptx", "no ptx"),
+        ("heart wnl", "heart normal"),
+        ("nl heart", "normal heart"),
+    ],
+)
+def test_shorthand_is_offered_what_its_words_are(offers, short, long):
+    assert offers(short) == offers(long) != []
+
+
+@pytest.mark.parametrize(
+    ("text", "finding"),
+    [
+        ("w/o eff", "pleural_effusion"),
+        ("lungs without hyper", "hyperinflation"),
+        ("aorta not tort", "aortic_abnormality"),
+        ("lungs clear of hyper", "hyperinflation"),
+    ],
+)
+def test_no_way_to_type_a_denial_is_offered_the_finding(drafter, film, text, finding):
+    found = offers_on(drafter, film, {finding: 0.99}, text=text, k=20)
+    assert not any(finding in offer.affirms for offer in found)
+
+
+@pytest.mark.parametrize("text", ["hyper without consol", "hyper w/o ptx"])
+def test_a_finding_can_be_typed_beside_a_denial(offers, text):
+    assert "hyperinflation" in offers(text)[0].affirms
 
 
 def test_an_abbreviation_can_be_denied(offers):

@@ -28,7 +28,7 @@ from cxrdraft.retrieval.order import NORMAL, by_detail, by_finding, in_order
 from cxrdraft.retrieval.ranker import Ranker
 from cxrdraft.retrieval.search import places
 from cxrdraft.retrieval.support import FilmEvidence, without_film
-from cxrdraft.retrieval.words import begins_denial, calls_normal, words_of
+from cxrdraft.retrieval.words import begins_denial, calls_normal, denies_as_typed
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,9 @@ class Offers:
             for one in ranker.find(query[None], support, allowed, wanted.k, wanted.text)[0]
         ]
         there = {line.text for line in report.sections.findings}
-        # "No effus" also matches "Right effusion, no pneumothorax."
-        only_denials = words_of(wanted.text)[:-1][:1] == ["no"]
 
         def keep(entry: Entry, _: float) -> bool:
-            is_meant = not only_denials and calls_normal(wanted.text, entry.text)
-            if affirmed(entry.reading) and not is_meant:
+            if affirmed(entry.reading) and not _is_meant(wanted.text, entry):
                 return False
             is_new = entry.text not in there and entry.source(without) is not None
             return is_new and said.allows(read_line(entry.text))
@@ -145,6 +142,11 @@ class Offers:
 
     def _passing(self, said: Said) -> list[Flags]:
         return [ranker.bank.groups.passing(said.allows) for ranker in self._rankers]
+
+
+def _is_meant(text: str, entry: Entry) -> bool:
+    """Not so "Right effusion, no pneumothorax." for "no effus", though it has both words."""
+    return calls_normal(text, entry.text) and denies_as_typed(text, entry.text, entry.reading)
 
 
 def _sides_asked(report: Report) -> dict[str, Side]:

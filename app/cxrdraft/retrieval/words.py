@@ -5,6 +5,7 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import count
 
@@ -19,11 +20,16 @@ from cxrdraft.retrieval.arrays import Flags, Numbers, Vectors
 
 _WORD = re.compile(r"[^\W_]+")
 _NORMAL = ("norm", "cle", "unrem", "intact")
-_DENYING = re.compile(rf"\b(?:no\s|neg|lungs\scl|without|{'|'.join(_NORMAL)})", re.IGNORECASE)
+_DENYING = re.compile(rf"\b(?:not?\s|neg|lungs\scl|without|{'|'.join(_NORMAL)})", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not?|neg\w*|without|(?:clear|free) of)\b", re.IGNORECASE)
+_DENIAL_END = re.compile(r";|\b(?:but|with)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|with)\b", re.IGNORECASE)
 # A letter is a side only once the reader has typed past it: until then, "l" may become "large".
-_INITIAL = re.compile(r"(?<![\w/])(?:b/l\b|[lr](?=\.?\s))", re.IGNORECASE)
-_SPELT = {"l": "lt", "r": "rt", "b/l": "bilateral"}
+# A capital after small letters, as in "eff L", is a side at once.
+_INITIAL = re.compile(r"(?<![\w/])(?:[lrLR](?=\.?\s)|(?<=[a-z] )[LR]$)")
+_SIDED = re.compile(r"\b(left|right|[lr]t?)[\s-]+sid(?:ed?)?\b", re.IGNORECASE)
+_SPELT = {"b/l": "bilateral", "w/o": "without", "nil": "no", "nl": "normal", "wnl": "normal"}
+_SHORTHAND = re.compile(rf"(?<![\w/])(?ai:{'|'.join(_SPELT)})\b")
 _SIDES: tuple[Side, ...] = ("left", "right", "bilateral")
 _LONGEST_SHORTHAND = 4  # letters
 _STARTS_KEPT = 32  # each takes a byte a sentence
@@ -34,14 +40,19 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def _spelt_out(text: str) -> str:
+    return _SHORTHAND.sub(lambda short: _SPELT[short[0].casefold()], text)
+
+
 def _typed_words(text: str) -> list[str]:
-    return words_of(_INITIAL.sub(lambda initial: _SPELT[initial[0].casefold()], text))
+    """A typed "L-sided" finds any left, however a sentence says so."""
+    return words_of(_INITIAL.sub(r"\g<0>t", _SIDED.sub(r"\1 ", _spelt_out(text))))
 
 
 def calls_normal(text: str, sentence: str) -> bool:
     """Whether what a text such as "heart norm" calls normal is so in one clause of the sentence."""
-    clauses = [words_of(clause) for clause in _CLAUSE_END.split(sentence)]
-    words = words_of(text)
+    clauses = [words_of(clause) for clause in _CLAUSE_END.split(_spelt_out(sentence))]
+    words = words_of(_spelt_out(text))
     pairs = (
         words[max(at - 1, 0) :][:2] for at, word in enumerate(words) if word.startswith(_NORMAL)
     )
@@ -51,9 +62,31 @@ def calls_normal(text: str, sentence: str) -> bool:
     )
 
 
+def denies_as_typed(text: str, sentence: str, reading: ParsedSentence) -> bool:
+    """Whether a sentence that reports a finding also denies what follows a typed denial.
+
+    "Lungs without hyper" must not become "Hyperinflated lungs without consolidation." A text that
+    opens with its denial asks for no finding at all.
+    """
+    before, *after = _DENIAL.split(_spelt_out(text), maxsplit=1)
+    if not (typed := _typed_words("".join(after))):
+        return True
+    if not words_of(before):
+        return False
+    clauses = (_DENIAL_END.split(part)[0] for part in _DENIAL.split(_spelt_out(sentence))[1:])
+    words = words_of(" ".join(clauses))
+    claims = tuple(claim for claim in reading.assertions if claim.polarity == "denied")
+    denied = replace(reading, assertions=claims)
+    return all(
+        any(word.startswith(start) for word in words)
+        or any(says(denied, meaning) for meaning in meanings_of(start))
+        for start in typed
+    )
+
+
 def begins_denial(text: str) -> bool:
     """Whether a reader who types this means to call something normal or absent."""
-    return bool(_DENYING.search(text))
+    return bool(_DENYING.search(_spelt_out(text)))
 
 
 def typed_side(text: str) -> Side | None:
@@ -86,7 +119,7 @@ class WordIndex:
         words = sorted(
             (f"{word.casefold()} ", number, word.isupper())
             for number, piece in enumerate(pieces)
-            for word in _WORD.findall(piece)
+            for word in {*_WORD.findall(piece), *_WORD.findall(_spelt_out(piece))}
         )
         self._words, self._piece_of, self._in_capitals = zip(*words, strict=True)
         self._starting = lru_cache(_STARTS_KEPT)(self._find_starting)
@@ -94,11 +127,12 @@ class WordIndex:
     def matching(self, text: str) -> Flags:
         """The sentences in which each word of `text` starts a word, or is spelt out.
 
-        "No" is a whole word once the reader has typed past it, or "noted" would match it.
+        "No" and "not" are whole words once the reader has typed past them, or "noted" would match.
         """
-        starts = {f"{word} " if word == "no" else word for word in _typed_words(text)}
-        if text.casefold().endswith("no"):
-            starts = set(_typed_words(text))
+        words = _typed_words(text)
+        starts = [f"{word} " if word in ("no", "not") else word for word in words]
+        if words and text.casefold().endswith(words[-1]):
+            starts[-1] = words[-1]
         return reduce(np.logical_and, map(self._starting, starts), np.ones(len(self._ids), bool))
 
     def groups(self, matching: Flags) -> Flags:
