@@ -13,6 +13,9 @@ _ABBREVIATION = re.compile(
     re.I,
 )
 _DOTTED = re.compile(r"\b(?:[ap]\.m|e\.g|i\.e|m\.d)\b", re.I)
+_ADDRESS = re.compile(
+    r"\b(?:[\w.+-]{1,64}@|www\.|https?://)(?:[\w-]{1,63}\.){1,8}[a-z]{2,}(?:/\S*\w)?"
+)
 _ANSWER = re.compile(
     r"\s{0,8}(?:no|none|nil|yes|y|n|absent|present|negative|(?:none|not) (?:seen|present))"
     r" ?(?:[.,;\r\n]|$)",
@@ -52,8 +55,11 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
 
 def _cuts(text: str) -> Iterator[int]:
     item = None
+    in_address = {at for address in _ADDRESS.finditer(text) for at in range(*address.span())}
     for match in _CANDIDATE.finditer(text):
         start, end = match.span()
+        if start in in_address:
+            continue
         if (digits := match[0].strip("(.)")).isdigit():
             opens = text[max(0, start - 3) : start].rstrip(" ")[-1:] in ("", ".", ":", "\n")
             if opens or int(digits) == item:
