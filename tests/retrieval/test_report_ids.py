@@ -16,6 +16,7 @@ from cxrdraft.reports.retrieval import Wanted
 from cxrdraft.retrieval.bank import Bank
 from cxrdraft.retrieval.migration import open_bank
 from cxrdraft.retrieval.report_ids import are_public
+from cxrdraft.site.signed_sentences import signed_sections
 from drafts import draft_of
 from serving import serving
 
@@ -107,3 +108,33 @@ def test_what_readers_signed_joins_the_bank_redacted(
     (first,) = site.offer(draft_of(site, film), [], Wanted(text="effus right", k=1))
     assert (first.text, first.source.corpus) == (wanted, "signed")
     assert site.quotations.bears_out(Line(text=first.text, source=first.source))
+
+
+def test_an_offer_that_was_taken_is_not_the_sites_own(drafter, chest, tmp_path):
+    url, own = f"sqlite:///{tmp_path}/drafts.sqlite", "A hiatal hernia is evident."
+    with serving(drafter, database_url=url, reader_keys="Roe^Jane:jane") as service:
+        client = service.client
+        client.headers["Authorization"] = "Bearer jane"
+        draft = client.post("/page/open", content=chest.read_bytes()).json()["id"]
+        taken = []
+        for text, corpus in (
+            ("cardiomeg", drafter.bank.manifest.corpus),
+            ("tension", "phrasebook"),
+        ):
+            found = client.post("/page/offers", params={"draft": draft, "text": text}).json()
+            offer = next(o for o in found["offers"] if o["source"]["corpus"] == corpus)
+            taken.append({"text": offer["text"], "source": offer["source"]})
+        current = client.get(f"/reports/{draft}/current")
+        settled = {question["finding"]: "absent" for question in current.json()["questions"]}
+        signed = client.post(
+            f"/reports/{draft}/versions",
+            headers={"If-Match": current.headers["etag"]},
+            json={
+                "settled": settled | {"cardiomegaly": "present", "pneumothorax": "present"},
+                "findings": [*taken, {"text": own, "source": taken[1]["source"]}],
+                "sign": True,
+            },
+        )
+        assert signed.status_code == 201, signed.text
+        assert taken[1]["text"] in signed.json()["text"].partition("IMPRESSION")[2]
+    assert signed_sections(url) == [{"findings": own}]

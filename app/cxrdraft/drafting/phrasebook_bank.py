@@ -13,6 +13,7 @@ from cxrdraft.clinical.catalogue import CATALOGUE
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
 from cxrdraft.reports.finding import Finding, Instance, Level, Side, Size
+from cxrdraft.reports.requests import Line
 from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Bank, Manifest
 from cxrdraft.retrieval.entries import Entry
@@ -39,6 +40,20 @@ _UNFIT = re.compile(
 @cache
 def phrasebook_bank(dimensions: int) -> Bank:
     """Its vectors are zero, so a radiologist's sentence that is like the film comes first."""
+    entries = list(_entries().values())
+    manifest = Manifest(corpus=_CORPUS, space="", lexicon="", rebuild="", counts={})
+    return Bank.of(manifest, entries, np.zeros((len(entries), dimensions), np.float32), {})
+
+
+def cites_phrasebook(line: Line) -> bool:
+    """Whether it is one of these statements, with the source that it was offered with."""
+    if not line.source or line.source.corpus != _CORPUS:
+        return False
+    return line.text in _entries() and line.source in _entries()[line.text].sources
+
+
+@cache
+def _entries() -> dict[str, Entry]:
     entries = {}
     for name in CATALOGUE:
         for text in _statements(name):
@@ -47,9 +62,7 @@ def phrasebook_bank(dimensions: int) -> Bank:
                     corpus=_CORPUS, report_id=name, section="findings", start=0, end=len(text)
                 )
                 entries[text] = Entry(text, reading, {"findings": 1}, (source,))
-    manifest = Manifest(corpus=_CORPUS, space="", lexicon="", rebuild="", counts={})
-    vectors = np.zeros((len(entries), dimensions), np.float32)
-    return Bank.of(manifest, list(entries.values()), vectors, {})
+    return entries
 
 
 def _statements(name: str) -> Iterator[str]:

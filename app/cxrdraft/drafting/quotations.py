@@ -9,6 +9,7 @@ import numpy as np
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import is_partial
 from cxrdraft.drafting.gate import claimed_details
+from cxrdraft.drafting.phrasebook_bank import cites_phrasebook
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
@@ -56,7 +57,7 @@ class Quotations:
         """Whether the text is, to the letter, the span that its source cites."""
         source = quotation.source
         if not source or source.corpus not in (self.bank.manifest.corpus, SIGNED):
-            return False
+            return cites_phrasebook(quotation)
         section = self.bank.reports.get(source.report_id, {}).get(source.section, "")
         inside = 0 <= source.start < source.end <= len(section)
         return inside and section[source.start : source.end] == quotation.text

@@ -15,7 +15,8 @@ from cxrdraft.store.tables import drafts, versions
 def signed_sections(database_url: str) -> list[dict[str, str]]:
     """For each signed report, the lines that a reader typed or changed, by section.
 
-    Quotations are left out, or the bank would count its own sentences as the site's.
+    Offers that were taken are left out, or the bank would count its own sentences as the site's.
+    So are the draft's lines in the impression, which repeat them without their source.
     """
     with Store(database_url) as store:
         signed = chain(store.signed_reports(), _signed_uploads(store))
@@ -43,6 +44,6 @@ def _own_words(signed: StoredVersion) -> dict[str, str]:
     text = "\n\n".join(
         "\n".join((heading, *own))
         for heading, lines in (("FINDINGS:", body.findings), ("IMPRESSION:", body.impression))
-        if (own := [line.text for line in lines if line.source is None])
+        if (own := [line.text for line in lines if line.owner == "reader" and not line.source])
     )
     return redacted_sections(text, personal) if text else {}
