@@ -60,7 +60,7 @@ def decode_jpeg_2000(stream: bytes, storage: Storage) -> Plane:
 def _lacks_tiles(stream: bytes) -> bool:
     """OpenJPEG would leave a missing tile blank, and say nothing."""
     right, bottom, width, height, left, top = struct.unpack_from(">2I8x4I", stream, 8)
-    count = -((left - right) // width) * -((top - bottom) // height)
+    count: int = -((left - right) // width) * -((top - bottom) // height)
     # Coded data cannot hold a marker. Its tile's number follows it.
     return count > 1 and len(set(_TILE_START.findall(stream))) < count
 
