@@ -180,3 +180,10 @@ def test_a_box_is_read_as_clients_write_it(box):
 def test_any_other_box_is_refused(box):
     with pytest.raises(ValidationError, match="box"):
         Query(box=box)
+
+
+def test_under_the_gate_a_box_on_a_stated_mass_still_names_it(hits):
+    film = ({"lung_lesion": 0.9}, {"lung_lesion": (0.25, 0.3)})
+    first = hits(*film, box=(0.15, 0.2, 0.35, 0.4), gate=True)[0]
+    assert "lung_lesion" in first.affirms and sides(first) == {"right"}
+    assert not named(hits({}, box=(0.15, 0.2, 0.35, 0.4), gate=True))

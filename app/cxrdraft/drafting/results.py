@@ -29,16 +29,22 @@ _DROPPED = 8
 
 
 def results(
-    ranker: Ranker,
+    rankers: tuple[Ranker, Ranker],
     films: Sequence[FilmEvidence],
     evidence: Evidence,
     findings: Findings,
     query: Query,
     without: Collection[str] = (),
 ) -> Iterator[Result]:
-    """One result for a box, for each patch, zone or image of each film, or for each finding."""
+    """One result for a box, for each patch, zone or image of each film, or for each finding.
+
+    `rankers` are the bank's and the phrasebook's. The second serves only a box under the gate,
+    where a stated finding that no quotation fits would leave nothing but normal sentences.
+    """
+    ranker, phrasebook = rankers
     groups = ranker.bank.groups
-    allowed = groups.passing(partial(supports, findings) if query.gate else lambda _: True)
+    passes = partial(supports, findings) if query.gate else lambda _: True
+    allowed = groups.passing(passes)
     of_finding = query.level == "finding" and not query.box
     distinct = (by_detail if query.text or of_finding else by_finding) if query.diverse else None
 
@@ -56,7 +62,11 @@ def results(
         queries = np.array([place.query for place in some])
         # Under the gate, some are lost to their words, which no group shows.
         k = query.k * (2 if query.gate or without else 1)
-        found = ranker.find(queries, film.at(some), among, k, query.text)
+        support = film.at(some)
+        found = ranker.find(queries, support, among, k, query.text)
+        if query.box and query.gate:
+            ours = phrasebook.bank.groups.passing(passes)
+            found = [[*found[0], *phrasebook.find(queries, support, ours, k, query.text)[0]]]
         for place, candidates in zip(some, found, strict=True):
             region = place.region()
             ranked = in_order(candidates, place.query, partial(keep, region), distinct)
