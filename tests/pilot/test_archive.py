@@ -181,12 +181,12 @@ def test_a_film_that_is_stored_flipped_is_kept_the_right_way_round():
     assert not np.allclose(flipped, plain, atol=0.02)
 
 
-def test_a_real_film_loses_its_lettering_and_keeps_its_findings(drafter, chest):
+def test_a_real_film_loses_its_lettering_and_keeps_its_findings(default_drafter, chest):
     original = chest.read_bytes()
     (copy,) = reduce_study([original], False)
     assert min(read_radiograph(copy.png).pixels.shape) <= 640
     for ours, theirs in zip(
-        *(drafter.draft(f).findings for f in (copy.png, original)), strict=True
+        *(default_drafter.draft(f).findings for f in (copy.png, original)), strict=True
     ):
         assert ours.probability == pytest.approx(theirs.probability, abs=0.03)
 

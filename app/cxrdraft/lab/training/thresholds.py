@@ -18,7 +18,7 @@ _PULL = 4.0  # corrections that a step of 1 in log odds from an even chance must
 _LOWEST_STATED = 0.35
 # An urgent finding, and a grave one such as a nodule, are stated or asked about on the first share
 # of their true cases, unless that takes more than the second share of other films.
-_URGENT, _GRAVE = (0.96, 0.23), (0.85, 0.24)
+_URGENT, _GRAVE = (0.96, 0.25), (0.85, 0.24)
 # They are asked about from here at the latest; then any other finding, and an incidental one.
 _LATEST, _OTHER, _INCIDENTAL = 0.2, 0.35, 0.45
 _DEVICE = 0.13  # tubes are rare where most labels come from, and the rule on a ward
