@@ -13,6 +13,7 @@ from cxrdraft.lab.training.probabilities import FEWEST_OF_EACH, Array, Flags
 
 _GRID = np.arange(0.02, 0.9, 0.005)
 _LEAST = 0.002
+_ROUNDING = 0.0015  # the most by which rounding a threshold and a probability lowers the threshold
 _SOFTNESS = 0.3  # in log odds: a film near a threshold counts partly on either side
 _PULL = 4.0  # corrections that a step of 1 in log odds from an even chance must save
 _LOWEST_STATED = 0.35
@@ -92,7 +93,7 @@ def _not_to_miss(chances: Array, truth: Array, sicker: Flags, found: float, burd
     of them all says how low the next ones may lie.
     """
     true, others = logit(chances[truth == 1].clip(1e-6, 1 - 1e-6)), chances[(truth == 0) & sicker]
-    bearable = np.quantile(others if others.size else chances, 1 - burden)
+    bearable = np.quantile(others if others.size else chances, 1 - burden) + _ROUNDING
     has_enough = len(true) >= FEWEST_OF_EACH
     enough = expit(true.mean() - ndtri(found) * true.std(ddof=1)) if has_enough else 0
     return float(min(max(enough, bearable), _LATEST))
