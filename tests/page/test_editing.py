@@ -241,6 +241,8 @@ def test_a_reader_takes_an_offer_pastes_a_report_moves_a_line_and_overrules_a_fl
     page.keyboard.press("F8")
     expect(page.locator("#flags")).to_contain_text("pneumothorax")
     page.keyboard.press("Enter")
+    # A dialog tells the page that it has closed only with the next frame.
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
     assert hospital.current(study).json()["status"] == "draft"
     page.keyboard.press("F8")
     page.get_by_role("button", name="Sign anyway").click()
