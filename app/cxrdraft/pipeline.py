@@ -54,7 +54,8 @@ class Drafter:
         self.model, self.bank, self.encoder = model, bank, encoder
         self.detectors = detectors or Panel((), model, encoder.device)
         self.quotations = Quotations(bank)
-        self._offers = Offers(Ranker(bank), model.config.dimensions)
+        self._ranker = Ranker(bank)
+        self._offers = Offers(self._ranker, model.config.dimensions)
         warm_up()
         self._view_check = ViewCheck(model)
         self.devices = {"model": encoder.device, "index": bank.index.scanner.device}
@@ -155,7 +156,7 @@ class Drafter:
         evidence = self.weigh(exam, encodings, Options())
         held = evidence.findings if findings is None else {f.name: f for f in findings}
         films = self._with_findings(zip(exam.views, encodings, strict=True), held.values())
-        found = results(self._offers.rankers, films, evidence, held, query, without)
+        found = results(self._ranker, films, evidence, held, query, without)
         return Retrieval(results=tuple(found), versions=self.versions)
 
     def offer(

@@ -15,7 +15,7 @@ import numpy as np
 from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import conflicts, contradicts, is_reported, ruled_out, speaks_for
 from cxrdraft.drafting.hits import boxed, hit_of, own_region
-from cxrdraft.drafting.phrasebook_bank import phrasebook_bank
+from cxrdraft.drafting.phrasebook_bank import phrasebook_ranker
 from cxrdraft.drafting.sentences import family, parse
 from cxrdraft.findings.zones import affirmed
 from cxrdraft.language import read_line
@@ -104,10 +104,10 @@ class Offers:
         said = Said.of(report, replacing)
         groups = self._allowed(said)
         if not begins_denial(wanted.text):
-            groups = [some & ~one.mixed for some, one in zip(groups, self.rankers, strict=True)]
+            groups = [some & ~one.mixed for some, one in zip(groups, self._rankers, strict=True)]
         found = [
             one
-            for ranker, allowed in zip(self.rankers, groups, strict=True)
+            for ranker, allowed in zip(self._rankers, groups, strict=True)
             for one in ranker.find(query[None], support, allowed, wanted.k, wanted.text)[0]
         ]
         there = {line.text for line in report.sections.findings}
@@ -127,13 +127,12 @@ class Offers:
 
     def prepare(self) -> None:
         """Do now what the first offer would, which takes seconds for a million sentences."""
-        for ranker in self.rankers:
+        for ranker in self._rankers:
             _ = ranker.words
 
     @cached_property
-    def rankers(self) -> tuple[Ranker, Ranker]:
-        """The bank's, and the phrasebook's."""
-        return self._ranker, Ranker(phrasebook_bank(self._dimensions))
+    def _rankers(self) -> tuple[Ranker, Ranker]:
+        return self._ranker, phrasebook_ranker(self._dimensions)
 
     @cached_property
     def _shares(self) -> dict[str, float]:
@@ -142,7 +141,7 @@ class Offers:
         return {name: count / len(bank.entries) for name, count in bank.composition().items()}
 
     def _passing(self, said: Said) -> list[Flags]:
-        return [ranker.bank.groups.passing(said.allows) for ranker in self.rankers]
+        return [ranker.bank.groups.passing(said.allows) for ranker in self._rankers]
 
 
 def _is_meant(text: str, entry: Entry) -> bool:

@@ -17,6 +17,7 @@ from cxrdraft.reports.requests import Line
 from cxrdraft.reports.sentence import Source
 from cxrdraft.retrieval.bank import Bank, Manifest
 from cxrdraft.retrieval.entries import Entry
+from cxrdraft.retrieval.ranker import Ranker
 
 _CORPUS = "phrasebook"
 _LOBES = [
@@ -37,12 +38,17 @@ _UNFIT = re.compile(
 )
 
 
-@cache
 def phrasebook_bank(dimensions: int) -> Bank:
     """Its vectors are zero, so a radiologist's sentence that is like the film comes first."""
     entries = list(_entries().values())
     manifest = Manifest(corpus=_CORPUS, space="", lexicon="", rebuild="", counts={})
     return Bank.of(manifest, entries, np.zeros((len(entries), dimensions), np.float32), {})
+
+
+@cache
+def phrasebook_ranker(dimensions: int) -> Ranker:
+    """Made when it is first needed."""
+    return Ranker(phrasebook_bank(dimensions))
 
 
 def cites_phrasebook(line: Line) -> bool:

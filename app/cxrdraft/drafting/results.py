@@ -10,6 +10,7 @@ from cxrdraft.clinical.assertions import ParsedSentence
 from cxrdraft.clinical.conflicts import Findings
 from cxrdraft.drafting.gate import objection, supports
 from cxrdraft.drafting.hits import boxed, hit_of, own_region
+from cxrdraft.drafting.phrasebook_bank import phrasebook_ranker
 from cxrdraft.findings.evidence import Evidence
 from cxrdraft.findings.place import Place
 from cxrdraft.findings.zones import affirmed
@@ -29,22 +30,16 @@ _DROPPED = 8
 
 
 def results(
-    rankers: tuple[Ranker, Ranker],
+    ranker: Ranker,
     films: Sequence[FilmEvidence],
     evidence: Evidence,
     findings: Findings,
     query: Query,
     without: Collection[str] = (),
 ) -> Iterator[Result]:
-    """One result for a box, for each patch, zone or image of each film, or for each finding.
-
-    `rankers` are the bank's and the phrasebook's. The second serves only a box under the gate,
-    where a stated finding that no quotation fits would leave nothing but normal sentences.
-    """
-    ranker, phrasebook = rankers
+    """One result for a box, for each patch, zone or image of each film, or for each finding."""
     groups = ranker.bank.groups
-    passes = partial(supports, findings) if query.gate else lambda _: True
-    allowed = groups.passing(passes)
+    allowed = groups.passing(partial(supports, findings) if query.gate else lambda _: True)
     of_finding = query.level == "finding" and not query.box
     distinct = (by_detail if query.text or of_finding else by_finding) if query.diverse else None
 
@@ -65,7 +60,9 @@ def results(
         support = film.at(some)
         found = ranker.find(queries, support, among, k, query.text)
         if query.box and query.gate:
-            ours = phrasebook.bank.groups.passing(passes)
+            # A stated finding that no quotation fits would leave nothing but normal sentences.
+            phrasebook = phrasebook_ranker(queries.shape[1])
+            ours = phrasebook.bank.groups.passing(partial(supports, findings))
             found = [[*found[0], *phrasebook.find(queries, support, ours, k, query.text)[0]]]
         for place, candidates in zip(some, found, strict=True):
             region = place.region()
